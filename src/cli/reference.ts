@@ -2,6 +2,7 @@
 import { compareText } from '../base/index.ts';
 import { COMMANDS, type CommandEntry } from './commands.ts';
 import { GLOBAL_OPTIONS, optionRows, usageOf } from './help.ts';
+import { IGNORED_SETTINGS } from './ignored-settings.ts';
 
 const INTRODUCTION = `# Commands
 
@@ -26,6 +27,16 @@ const ENVIRONMENT = [
   ['TF_LOG_PROVIDER', "The level for the providers' lines, which may hold secrets."],
   ['TF_LOG_PATH', 'Append the log to this file instead of standard error. A new file is readable by its owner alone.'],
   [
+    'TF_STATE_PERSIST_INTERVAL',
+    'The least number of seconds between the snapshots of the state that an apply stores as it goes.',
+  ],
+  ['TF_REATTACH_PROVIDERS', 'Providers that already run, as under a debugger: the JSON that such a provider prints.'],
+  ['TF_DISABLE_PLUGIN_TLS', 'Talks to providers without TLS.'],
+  [
+    'LOAM_TOFU_FILES',
+    '`ignore` passes over `.tofu` and `.tofutest` files, as Terraform does; `read` reads them without a warning.',
+  ],
+  [
     'LOAM_TERRAFORM_VERSION',
     'A Terraform release, from 0.13 on, that also satisfies `required_version`. It wins over the nearest `.terraform-version` file.',
   ],
@@ -45,6 +56,8 @@ export async function commandReference(): Promise<string> {
     table('Option', GLOBAL_OPTIONS),
     '## Environment\n',
     table('Variable', ENVIRONMENT),
+    'These are ignored, with a line on standard error:\n',
+    table('Variable', [...IGNORED_SETTINGS]),
     ...(await Promise.all(entries.map(section))).flat(),
   ].join('\n');
 }

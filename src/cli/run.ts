@@ -15,6 +15,7 @@ import { OUTPUT } from './flag-groups.ts';
 import { parseFlags } from './flags.ts';
 import { commandHelp, lastWord, mainHelp, subcommandsOf } from './help.ts';
 import type { Host } from './host.ts';
+import { ignoredSettingWarnings } from './ignored-settings.ts';
 import { openLog } from './log.ts';
 import { Ui } from './ui.ts';
 
@@ -128,6 +129,7 @@ async function invoke(entry: CommandEntry, command: Command, words: readonly str
     platform: host.platform,
     options,
   });
+  for (const warning of ignoredSettingWarnings(host.env)) host.stderr(`${warning}\n`);
   const sink = new Diagnostics();
   const ui = new Ui(host, sink, {
     color: plain.length === words.length && !flags['no-color'] && !host.env.NO_COLOR,

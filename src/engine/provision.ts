@@ -129,7 +129,7 @@ async function attempt(
   output: (line: string) => void,
 ): Promise<string | undefined> {
   if (!config.isWhollyKnown || connection?.isWhollyKnown === false) return 'Its configuration holds unknown values.';
-  const secret = (['sensitive', 'ephemeral'] as const).find((kind) => config.containsMark(kind));
+  const secret = (['sensitive', 'ephemeral'] as const).filter((kind) => config.containsMark(kind)).join(', ');
   if (secret) output(`(output suppressed due to ${secret} value in config)`);
   const hide = secretHider(connection);
   try {

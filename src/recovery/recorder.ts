@@ -12,6 +12,7 @@ import { Snapshots } from './snapshots.ts';
 export class StateRecorder implements Recorder {
   readonly #kept: KeptState;
   readonly #sink: Diagnostics;
+  readonly #snapshotPauseMs: number;
   readonly #openCreates = new Set<string>();
   /** `recorded` trails `state`: it has each entry as the journal last saw it. */
   #run: { readonly state: State; readonly recorded: State; readonly snapshots: Snapshots } | undefined;
@@ -19,7 +20,8 @@ export class StateRecorder implements Recorder {
   #hasWarned = false;
   #isHalted = false;
 
-  constructor(kept: KeptState, sink: Diagnostics) {
+  constructor(kept: KeptState, sink: Diagnostics, snapshotPauseMs = 0) {
+    this.#snapshotPauseMs = snapshotPauseMs;
     this.#kept = kept;
     this.#sink = sink;
   }
@@ -31,7 +33,11 @@ export class StateRecorder implements Recorder {
     forgetDoubts(folder);
     const onSaved = (results: number): void =>
       void this.#journal?.append({ type: 'saved', ...stored.version, results }).catch(() => undefined);
-    this.#run = { state, recorded: state.clone(), snapshots: new Snapshots(stored, state, onSaved) };
+    this.#run = {
+      state,
+      recorded: state.clone(),
+      snapshots: new Snapshots(stored, state, onSaved, this.#snapshotPauseMs),
+    };
   }
 
   async starting({ id }: InstanceAddr, step: Step): Promise<boolean> {

@@ -12,6 +12,7 @@ export class Snapshots {
   readonly #stored: StoredState;
   readonly #state: State;
   readonly #onSaved: (changes: number) => void;
+  readonly #leastPauseMs: number;
   #changes = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #last: Promise<Failure | undefined> = Promise.resolve(undefined);
@@ -19,10 +20,11 @@ export class Snapshots {
   #restsUntil = 0;
 
   /** `onSaved` learns how many calls of `changed` a save covered. */
-  constructor(stored: StoredState, state: State, onSaved: (changes: number) => void) {
+  constructor(stored: StoredState, state: State, onSaved: (changes: number) => void, askedPauseMs = 0) {
     this.#stored = stored;
     this.#state = state;
     this.#onSaved = onSaved;
+    this.#leastPauseMs = Math.max(stored.store.snapshotPauseMs ?? LEAST_PAUSE_MS, askedPauseMs);
   }
 
   changed(): void {
@@ -47,9 +49,7 @@ export class Snapshots {
       if (error instanceof Failure) return error;
       throw error;
     } finally {
-      this.#restsUntil =
-        Date.now() +
-        Math.max(this.#stored.store.snapshotPauseMs ?? LEAST_PAUSE_MS, (Date.now() - start) * PAUSE_FACTOR);
+      this.#restsUntil = Date.now() + Math.max(this.#leastPauseMs, (Date.now() - start) * PAUSE_FACTOR);
     }
   }
 }

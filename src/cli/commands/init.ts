@@ -19,6 +19,7 @@ import { initProviders } from '../project/install-providers.ts';
 import { Project } from '../project/project.ts';
 import { type Sources, installSources, loadSources, rootsOf, settleHosts } from '../project/sources.ts';
 import { providersWithoutBackend } from '../project/state-providers.ts';
+import { warnOfTofuFiles } from '../project/tofu-files.ts';
 import type { Ui } from '../ui.ts';
 
 const FLAGS = {
@@ -74,6 +75,7 @@ export const command = defineCommand({
       { project, context, ui, configs, inState, upgrade: flags.upgrade, isReadonly },
       sink,
     );
+    warnOfTofuFiles(project, sources.config, sink);
     if (!sink.hasErrors) reportSuccess(ui, lockFile);
   },
 });

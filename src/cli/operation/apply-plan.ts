@@ -6,6 +6,9 @@ import { StateRecorder } from '../../recovery/index.ts';
 import type { Operation } from './operation.ts';
 import { keepUnsaved } from './state-recovery.ts';
 
+/** A timer that is set much further ahead fires at once. */
+const SECONDS_IN_A_DAY = 86_400;
+
 /** Applies a plan and saves the state, also after an error. True if all went well. */
 export async function applyPlan(
   operation: Operation,
@@ -14,7 +17,7 @@ export async function applyPlan(
 ): Promise<boolean> {
   const { context, caller, project } = operation;
   context.stopwatch?.lap('print and approve');
-  const recorder = new StateRecorder(operation, context.sink);
+  const recorder = new StateRecorder(operation, context.sink, askedSnapshotPauseMs(caller));
   try {
     await apply(context, plan, { variables, recorder });
   } finally {
@@ -24,6 +27,13 @@ export async function applyPlan(
     if (unsaved) await keepUnsaved(caller, project, operation, unsaved.state, unsaved.failure);
   }
   return !context.sink.hasErrors;
+}
+
+function askedSnapshotPauseMs({ host, ui }: Operation['caller']): number {
+  const seconds = host.env.TF_STATE_PERSIST_INTERVAL || '0';
+  if (/^\d+$/.test(seconds)) return Math.min(Number(seconds), SECONDS_IN_A_DAY) * 1000;
+  ui.note('Warning: TF_STATE_PERSIST_INTERVAL is ignored. It must be a whole number of seconds.');
+  return 0;
 }
 
 export function reportApplied({ view, stored, caller }: Operation, plan: Plan): void {

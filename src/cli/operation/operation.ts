@@ -6,6 +6,7 @@ import type { Plan, SavedPlan } from '../../plan/index.ts';
 import type { View } from '../../render/index.ts';
 import { hasConfigFiles, loadProjectConfig } from '../project/configuration.ts';
 import type { Project } from '../project/project.ts';
+import { warnOfTofuFiles } from '../project/tofu-files.ts';
 import { createView } from '../view.ts';
 import { withEngine, type EngineAccess } from './engine-access.ts';
 import type { PlanRequest } from './plan-flags.ts';
@@ -38,6 +39,7 @@ export async function loadForOperation(
     throw new Failure('No configuration files', detail);
   }
   const config = await loadProjectConfig(project, { given }, sink);
+  warnOfTofuFiles(project, config, sink);
   return sink.hasErrors ? undefined : config;
 }
 

@@ -9,13 +9,13 @@ import {
   installedModuleLocator,
   isFolder,
   locateOrReport,
-  namesIn,
   readManifest,
   readModuleLock,
 } from '../../install/index.ts';
 import type { GivenFlag } from '../flags.ts';
 import { commonLoadOptions } from './load-options.ts';
 import type { Project } from './project.ts';
+import { visibleNames } from './tofu-files.ts';
 
 export interface ConfigOptions {
   /** The command's flags, whose `-var` and `-var-file` may decide a module's source. */
@@ -54,7 +54,7 @@ export function installedLocator({ host: { cwd }, dataDir }: Project): Locator {
 }
 
 export function hasConfigFiles(project: Project): boolean {
-  return namesIn(project.host.cwd).some(isConfigFileName);
+  return visibleNames(project, '.').some(isConfigFileName);
 }
 
 export function filesOnDisk(project: Project): ConfigFiles {
@@ -62,7 +62,7 @@ export function filesOnDisk(project: Project): ConfigFiles {
     // A dead link is listed, so that reading it fails: leaving it out would plan to destroy what it declares.
     list: (dir) =>
       isFolder(project.path(dir))
-        ? namesIn(project.path(dir)).filter((name) => !isFolder(project.path(dir, name)))
+        ? visibleNames(project, dir).filter((name) => !isFolder(project.path(dir, name)))
         : undefined,
     read: (path) => readFileSync(project.path(path)),
   };

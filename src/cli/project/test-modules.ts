@@ -2,16 +2,10 @@ import { posix } from 'node:path';
 import { compareText, type Diagnostics, SourceFile } from '../../base/index.ts';
 import type { Config } from '../../config/index.ts';
 import { type Attribute, evaluate, parseFile, parseJsonFile } from '../../hcl/index.ts';
-import {
-  type CallRequest,
-  type Locator,
-  forwardSlashes,
-  locateOrReport,
-  namesIn,
-  readText,
-} from '../../install/index.ts';
+import { type CallRequest, type Locator, forwardSlashes, locateOrReport, readText } from '../../install/index.ts';
 import { loadProjectConfig } from './configuration.ts';
 import type { Project } from './project.ts';
+import { visibleNames } from './tofu-files.ts';
 
 /** The module that a test's `run` block names. */
 export interface TestModule {
@@ -50,7 +44,7 @@ export function testFiles(project: Project, testDirectory: string, root = '.'): 
   const folders = new Set(['.', posix.join(forwardSlashes(testDirectory), '.').replace(/\/$/, '')]);
   return [...folders]
     .flatMap((folder) => {
-      const names = namesIn(project.path(root, folder)).filter((name) => TEST_FILE.test(name));
+      const names = visibleNames(project, project.path(root, folder)).filter((name) => TEST_FILE.test(name));
       const isReplaced = (name: string) =>
         name.includes('.tftest.') && names.includes(name.replace('.tftest.', '.tofutest.'));
       return names.filter((name) => !isReplaced(name)).map((name) => posix.join(folder, name));

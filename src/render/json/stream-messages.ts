@@ -102,10 +102,13 @@ function family({ resource }: InstanceAddr): string {
   return resource.mode === 'ephemeral' ? 'ephemeral_op' : 'apply';
 }
 
+/** The stream has other words for a read than the text has. */
+const STREAM_WORDS = { ...WORDS, read: { doing: 'Refreshing', noun: 'Refresh' } };
+
 export function progressMessage(activity: Activity): StreamMessage {
   const { addr, verb } = activity;
   const seconds = secondsOf(activity);
-  const text = `Still ${WORDS[verb].doing.toLowerCase()}... [${durationText(seconds)} elapsed]`;
+  const text = `Still ${STREAM_WORDS[verb].doing.toLowerCase()}... [${durationText(seconds)} elapsed]`;
   return hook(`${family(addr)}_progress`, addr, text, { action: verb, elapsed_seconds: seconds });
 }
 
@@ -122,7 +125,7 @@ export function eventMessage(event: EngineEvent, activities: Activities): Stream
     case 'ephemeral-start': {
       const { addr, step } = event;
       const { id } = activities.start(event, step, 'value' in event ? event.value : undefined);
-      return hook(`${family(addr)}_start`, addr, `${WORDS[step].doing}...${idSuffix(id)}`, {
+      return hook(`${family(addr)}_start`, addr, `${STREAM_WORDS[step].doing}...${idSuffix(id)}`, {
         action: step,
         ...idFields(id),
       });
@@ -135,7 +138,7 @@ export function eventMessage(event: EngineEvent, activities: Activities): Stream
       const outcome = event.type.endsWith('complete') ? 'complete' : 'errored';
       const seconds = activities.end(event, step);
       const id = event.type === 'apply-complete' && step !== 'delete' ? objectId(event.value) : undefined;
-      const text = `${WORDS[step].noun} ${outcome} after ${durationText(seconds)}${idSuffix(id)}`;
+      const text = `${STREAM_WORDS[step].noun} ${outcome} after ${durationText(seconds)}${idSuffix(id)}`;
       return hook(`${family(addr)}_${outcome}`, addr, text, {
         action: step,
         ...idFields(id),
