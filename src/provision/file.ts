@@ -5,7 +5,7 @@ import type { Provisioner, ProvisionProblem, ProvisionRequest } from '../provide
 import { blockSchema } from '../schema/index.ts';
 import { STRING, type Value } from '../values/index.ts';
 import { connectionProblems, readConnection, textOf } from './connection.ts';
-import { localPath, type LocalMachine } from './local-exec.ts';
+import { localPath, type LocalMachine } from './local-machine.ts';
 import type { Upload } from './ssh/scp.ts';
 
 export function fileProvisioner(machine: LocalMachine): Provisioner {
@@ -38,7 +38,7 @@ async function run({ config, connection: block, stop }: ProvisionRequest, machin
   const { uploads, isContents } = content.isPresent
     ? { uploads: [{ name: 'tf-file-content', content: Buffer.from(content.asString()) }], isContents: false }
     : readSource(textOf(config, 'source') ?? '', machine);
-  const { withSession } = await import('./ssh/session.ts');
+  const { withSession } = await import('./ssh/connect.ts');
   await withSession(connection, { machine, stop, output: () => undefined }, (session) =>
     session.upload(destination, uploads, isContents),
   );

@@ -1,7 +1,8 @@
 import type { Provisioners } from '../provider/index.ts';
 import { CONNECTION_SCHEMA } from './connection.ts';
 import { fileProvisioner } from './file.ts';
-import { localExec, type LocalMachine } from './local-exec.ts';
+import { localExec } from './local-exec.ts';
+import type { LocalMachine } from './local-machine.ts';
 import { remoteExec } from './remote-exec.ts';
 
 const MAKERS = new Map([

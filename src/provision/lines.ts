@@ -5,7 +5,7 @@ const MOST_KEPT = 8192;
 /** Hands on a command's output line by line, and keeps the end of it for an error message. */
 export class OutputLines {
   tail = '';
-  readonly #output: (line: string) => void;
+  #output: (line: string) => void;
 
   constructor(output: (line: string) => void) {
     this.#output = output;
@@ -22,5 +22,10 @@ export class OutputLines {
       for (const line of lines) this.#output(line);
     });
     stream.on('end', () => partial && this.#output(partial));
+  }
+
+  /** Whatever comes after this is read and dropped. */
+  close(): void {
+    this.#output = () => {};
   }
 }

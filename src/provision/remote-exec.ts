@@ -6,7 +6,7 @@ import { blockSchema } from '../schema/index.ts';
 import { listOf, STRING, type Value } from '../values/index.ts';
 import { connectionProblems, readConnection, textOf, type Connection } from './connection.ts';
 import { OutputLines } from './lines.ts';
-import { localPath, type LocalMachine } from './local-exec.ts';
+import { localPath, type LocalMachine } from './local-machine.ts';
 import type { Session } from './ssh/session.ts';
 
 const SOURCES = ['inline', 'script', 'scripts'];
@@ -39,7 +39,7 @@ async function run(
   if (problem) throw new Failure(problem.summary, problem.detail);
   const connection = readConnection(block);
   const scripts = scriptsOf(config, machine);
-  const { withSession } = await import('./ssh/session.ts');
+  const { withSession } = await import('./ssh/connect.ts');
   await withSession(connection, { machine, stop, output }, async (session) => {
     for (const script of scripts) await runScript(session, connection, script, output);
   });

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createAgent, utils, type BaseAgent, type ParsedKey } from 'ssh2';
 import { refuse, type Connection } from '../connection.ts';
-import { localPath, type LocalMachine } from '../local-exec.ts';
+import { localPath, type LocalMachine } from '../local-machine.ts';
 
 /** The user's SSH agent, if the connection uses one. It offers the key of `agent_identity` first. */
 export function agentFor({ usesAgent, agentIdentity }: Connection, machine: LocalMachine): BaseAgent | undefined {
