@@ -61,8 +61,22 @@ function apply(place: Place, planned: Pick<Api.Plan, 'file'>, options: Api.Apply
       options,
     );
     // The apply is done, so a signal that comes now must not make it look failed.
-    return outputs(place, { variables: options.variables });
+    return outputs(place, { variables: options.variables }).catch(async () => {
+      // The backend may be set up from variables that only the plan has.
+      const stored = await storedVariables(place, path, variables);
+      return outputs(place, { variables: { ...stored, ...options.variables } });
+    });
   });
+}
+
+async function storedVariables(place: Place, planPath: string, variableWords: readonly string[]) {
+  type Shown = { variables?: Record<string, { value: Api.JsonValue }> };
+  const { variables = {} } = await callForDocument<Shown>(
+    place,
+    ['show', '-json', ...variableWords, planPath],
+    undefined,
+  );
+  return Object.fromEntries(Object.entries(variables).map(([name, { value }]) => [name, value]));
 }
 
 function outputs(place: Place, options: Api.CallOptions & Api.VariableOptions): Promise<Api.Outputs> {

@@ -1,6 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
 import { buildLibrary } from '../../scripts/library.mjs';
 import { LOAM, requires } from '../lab.ts';
@@ -53,6 +55,37 @@ test('a plan is a saved plan, which is applied once', async () => {
   const plan = await open(folder).plan({ variables: { v: 1 } });
   succeed(`node "${LOAM}" apply saved`, write(folder, { saved: plan.file }));
   expect(await summaries(open(folder).apply(plan))).toEqual(['Saved plan is stale']);
+});
+
+test('apply needs no variable again, not even one that the backend reads', async () => {
+  const project = open(scratch({ 'main.tf': `${ECHO}\nterraform {\n  backend "local" { path = var.v }\n}` }));
+  const variables = { v: 'other.tfstate' };
+  await project.init({ variables });
+  expect((await project.apply(await project.plan({ variables }))).v.value).toBe('other.tfstate');
+});
+
+test('a daemon that a provisioner leaves neither sends events nor keeps the caller running', (context) => {
+  requires(context, 'sh');
+  const daemon =
+    'until [ -e applied ]; do sleep 0.1; done; echo late; touch spoke; while [ -e main.tf ]; do sleep 0.1; done';
+  const folder = scratch({
+    'main.tf': `resource "terraform_data" "a" {\n  provisioner "local-exec" { command = "(${daemon}) &" }\n}`,
+    'caller.mjs': `import { existsSync, writeFileSync } from 'node:fs';
+      import { setTimeout as sleep } from 'node:timers/promises';
+      import loam from ${JSON.stringify(pathToFileURL(LIBRARY))};
+      const project = loam.open('.');
+      const onEvent = (event) => event.hook?.output === 'late' && console.log('late');
+      await project.apply(await project.plan(), { onEvent });
+      writeFileSync('applied', '');
+      while (!existsSync('spoke')) await sleep(50);
+      await sleep(50);`,
+  });
+  const { status, stdout } = spawnSync(process.execPath, ['caller.mjs'], {
+    cwd: folder,
+    encoding: 'utf8',
+    timeout: 60_000,
+  });
+  expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
 });
 
 test('mistakes are diagnostics with a place', async () => {
