@@ -121,10 +121,11 @@ function builtinInstance(options: BuiltinOptions): Provider {
       legacyTypeSystem: false,
       ...FINE,
     }),
-    importResource: async ({ type, id, identity }) => ({
-      objects: [{ type, state: importData(id ?? identity?.get('id')?.asString() ?? '') }],
-      ...FINE,
-    }),
+    importResource: async ({ type, id, identity }) => {
+      const given = id === undefined ? identity?.get('id') : Value.string(id);
+      if (given?.isPresent) return { objects: [{ type, state: importData(given.asString()) }], ...FINE };
+      return { objects: [], diagnostics: [problem('Invalid import identity', 'Its "id" is null. Give it a string.')] };
+    },
     moveResourceState: async ({ sourceProvider, sourceType, sourceState }) => {
       if (sourceType === 'null_resource' && sourceProvider.endsWith('/hashicorp/null')) {
         return decoded(() => dataFromNullResource(sourceState));

@@ -32,8 +32,7 @@ export interface Provider {
   moveResourceState(request: MoveRequest): Promise<ObjectResponse>;
   /** Needs the `generateResourceConfig` capability. */
   generateResourceConfig(request: { type: string; state: Value }): Promise<ProviderResponse & { config: Value }>;
-  /** Only the built-in provider gives private data here. It is stored with the result. */
-  /** Only the built-in provider uses the instance's `address`. */
+  /** Only the built-in provider uses the instance's `address`, and gives private data to store with the result. */
   readDataSource(
     request: ConfigRequest & WithMeta & Deferrable & { readonly address?: string },
   ): Promise<ObjectResponse & MaybeDeferred>;

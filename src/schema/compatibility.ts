@@ -1,9 +1,18 @@
-import { compareNumbers, conformanceErrors, friendlyName, hashKey, identical, type Value } from '../values/index.ts';
+import { entryOf, groupBy } from '../base/index.ts';
+import {
+  compareNumbers,
+  conformanceErrors,
+  friendlyName,
+  hashKey,
+  identical,
+  SENSITIVE,
+  Value,
+} from '../values/index.ts';
 import type { BlockSchema } from './model.ts';
 import { keyText, nestedObjectAt, nestedObjects } from './nesting.ts';
 import { Pairing } from './pairing.ts';
 
-/** How a later value breaks what a plan promised. The messages quote no values, as any may be secret. */
+/** How a later value breaks what a plan promised. The messages quote no values, and no keys of what is sensitive. */
 export function compatibilityErrors(block: BlockSchema, planned: Value, actual: Value): string[] {
   if (planned.isNull !== actual.isNull) {
     return [planned.isNull ? 'the object was absent, but is now present' : 'the object was present, but is now absent'];
@@ -13,8 +22,7 @@ export function compatibilityErrors(block: BlockSchema, planned: Value, actual: 
   for (const [name, before] of planned.entries()) {
     const after = actual.get(name)!;
     if (before === after) continue;
-    if (!block.attributes.get(name)?.sensitive) compare(before, after, `.${name}`, errors);
-    else if (!isCompatible(before, after)) errors.push(`.${name}: the sensitive value changed`);
+    compare(block.attributes.get(name)?.sensitive ? before.withMarks([SENSITIVE]) : before, after, `.${name}`, errors);
   }
   return errors;
 }
@@ -30,10 +38,15 @@ function isCompatible(planned: Value, actual: Value): boolean {
 }
 
 function compare(planned: Value, actual: Value, path: string, errors: string[]): void {
+  if (planned.hasMark('sensitive') || actual.hasMark('sensitive')) {
+    if (!isCompatible(planned.unmarked(), actual.unmarked()))
+      errors.push(`${path || 'the value'}: the sensitive value changed`);
+    return;
+  }
   const problem = ownProblem(planned, actual);
   if (problem) errors.push(`${path || 'the value'}: ${problem}`);
   if (problem || !planned.isPresent || planned === actual) return;
-  if (planned.kind === 'string' || planned.kind === 'number' || planned.kind === 'bool') return;
+  if (isPrimitive(planned)) return;
   if (planned.kind === 'set') return compareSets(planned, actual, path, errors);
   if (planned.length !== actual.length) {
     errors.push(`${path}: had ${planned.length} elements, but now has ${actual.length}`);
@@ -61,12 +74,16 @@ function ownProblem(planned: Value, actual: Value): string | undefined {
   if (planned.isNull) return 'was null, but now has a value';
   if (actual.isNull) return 'had a value, but is now null';
   if (planned.kind !== actual.kind) return typeChange(planned, actual);
-  const isPrimitive = planned.kind === 'string' || planned.kind === 'number' || planned.kind === 'bool';
-  return isPrimitive && !identical(planned, actual) ? 'is not the value that was planned' : undefined;
+  return isPrimitive(planned) && !identical(planned, actual) ? 'is not the value that was planned' : undefined;
+}
+
+function isPrimitive({ kind }: Value): boolean {
+  return kind === 'string' || kind === 'number' || kind === 'bool';
 }
 
 function typeChange(planned: Value, actual: Value): string {
-  return `was planned as ${friendlyName(planned.type)}, but is now ${friendlyName(actual.type)}`;
+  const [was, is] = [friendlyName(planned.type), friendlyName(actual.type)];
+  return was === is ? 'is not of the type that was planned' : `was planned as ${was}, but is now ${is}`;
 }
 
 function meetsRefinements({ refinements }: Value, actual: Value): boolean {
@@ -97,12 +114,27 @@ function compareSets(planned: Value, actual: Value, path: string, errors: string
     if (same) matched.add(same);
     else open.push(before);
   }
+  const candidatesFor = lookalikes(actual.items());
   for (const before of open) {
-    const after = actual.items().find((item) => isCompatible(before, item));
+    const after = candidatesFor(before).find((item) => isCompatible(before, item));
     if (after) matched.add(after);
     else return void errors.push(`${path}: a planned element has no counterpart`);
   }
-  if (actual.items().some((after) => !matched.has(after) && !open.some((before) => isCompatible(before, after)))) {
-    errors.push(`${path}: has an element that was not planned`);
+  for (const before of open) {
+    if (matched.size === actual.length) break;
+    for (const after of candidatesFor(before))
+      if (!matched.has(after) && isCompatible(before, after)) matched.add(after);
   }
+  if (matched.size < actual.length) errors.push(`${path}: has an element that was not planned`);
+}
+
+/** Finds the items that share a planned object's known primitives, so that not every pair has to be compared. */
+function lookalikes(items: readonly Value[]): (planned: Value) => readonly Value[] {
+  const indexes = new Map<string, Map<string, Value[]>>();
+  return (planned) => {
+    const members = planned.kind === 'object' && planned.isPresent ? [...planned.entries()] : [];
+    const names = members.filter(([, member]) => member.isKnown && isPrimitive(member)).map(([name]) => name);
+    const keyOf = (object: Value): string => names.map((name) => hashKey(object.get(name) ?? Value.NULL)).join();
+    return entryOf(indexes, JSON.stringify(names), () => groupBy(items, keyOf)).get(keyOf(planned)) ?? [];
+  };
 }

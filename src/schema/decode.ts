@@ -1,4 +1,4 @@
-import { plural, type Diagnostics, type Range } from '../base/index.ts';
+import type { Diagnostics, Range } from '../base/index.ts';
 import {
   childScope,
   evaluate,
@@ -21,12 +21,12 @@ import {
   type Mark,
   type Type,
 } from '../values/index.ts';
+import { checkCount, type CountedBlock } from './block-count.ts';
 import { nestedType } from './build.ts';
 import { blockCollection, emptyValue, impliedType, nestedBlockType } from './implied-type.ts';
 import { layoutOf, type WrittenBlock, type WrittenBlocks } from './layout.ts';
 import { memoise } from './memoise.ts';
-import type { AttributeSchema, BlockSchema, NestedBlockSchema } from './model.ts';
-import { isSingle } from './nesting.ts';
+import type { AttributeSchema, BlockSchema } from './model.ts';
 
 /** Evaluates a body into an object of the block's type. Marks are kept. A part with an error is unknown. */
 export function decodeBody(body: Body, block: BlockSchema, scope: Scope | undefined, sink: Diagnostics): Value {
@@ -97,10 +97,8 @@ const writtenNestedType = memoise((schema: AttributeSchema): Type => {
   return nestedType(schema.nested!, objectOf(types, optional));
 });
 
-interface DecodedBlock {
+interface DecodedBlock extends CountedBlock {
   readonly object: Value;
-  readonly label: string | undefined;
-  readonly range: Range;
 }
 
 function decodeBlocks(
@@ -224,33 +222,5 @@ function checkStructure(body: Body, block: BlockSchema, sink: Diagnostics): void
   sink.addAll(diagnostics);
   for (const { schema, written } of blocks.values()) {
     for (const nested of written) checkStructure(nested.body, schema.block, sink);
-  }
-}
-
-function checkCount(
-  name: string,
-  { nesting, minItems, maxItems }: NestedBlockSchema,
-  decoded: readonly DecodedBlock[],
-  missingItemRange: Range,
-  sink: Diagnostics,
-): void {
-  if (isSingle(nesting)) {
-    if (decoded[1])
-      sink.error(`Duplicate ${name} block`, `Only one "${name}" block is allowed here.`, decoded[1].range);
-    else if (decoded.length < minItems) {
-      sink.error(`Missing ${name} block`, `A "${name}" block is required here.`, missingItemRange);
-    }
-  } else if (nesting === 'map') {
-    const seen = new Set<string | undefined>();
-    for (const { label, range } of decoded) {
-      if (seen.has(label)) sink.error(`Duplicate ${name} block`, `The label "${label}" is already used.`, range);
-      seen.add(label);
-    }
-  } else if (decoded.length < minItems) {
-    const detail = `There must be at least ${plural(minItems, `"${name}" block`)} here.`;
-    sink.error(`Insufficient ${name} blocks`, detail, missingItemRange);
-  } else if (maxItems > 0 && decoded.length > maxItems) {
-    const detail = `There can be at most ${plural(maxItems, `"${name}" block`)} here.`;
-    sink.error(`Too many ${name} blocks`, detail, decoded[maxItems]!.range);
   }
 }

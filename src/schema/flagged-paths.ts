@@ -1,4 +1,4 @@
-import { Value, type Path, type PathStep } from '../values/index.ts';
+import { indexStep, Value, type Path } from '../values/index.ts';
 import { memoise } from './memoise.ts';
 import type { AttributeSchema, BlockSchema } from './model.ts';
 import { mapAttributes, mapNestedObjects, nestedObjects, nestsOf, type Nest } from './nesting.ts';
@@ -50,10 +50,6 @@ function flaggedPaths(find: FlagFinder, block: BlockSchema, object: Value, path:
     else if (inner.length > 0) paths.push(nestPath);
   }
   return paths;
-}
-
-function indexStep(key: number | string): PathStep {
-  return { kind: 'index', key: typeof key === 'number' ? Value.number(key) : Value.string(key) };
 }
 
 /** Write-only attributes become plain nulls, without their marks. */

@@ -108,6 +108,51 @@ test.each([
   [{ tags: ['?'] }, { tags: ['a', 'b'] }, ['.tags']],
   [{ set: [{ id: '?', port: '1' }] }, { set: [{ id: 'a', port: '1' }] }, []],
   [{ set: [{ id: '?', port: '1' }] }, { set: [{ id: 'a', port: '2' }] }, ['.set']],
+  [
+    {
+      set: [
+        { id: '?', port: '1' },
+        { id: '?', port: '2' },
+      ],
+    },
+    {
+      set: [
+        { id: 'b', port: '1' },
+        { id: 'a', port: '2' },
+      ],
+    },
+    [],
+  ],
+  [
+    {
+      set: [
+        { id: '?', port: '?' },
+        { id: '?', port: '1' },
+      ],
+    },
+    {
+      set: [
+        { id: 'a', port: '1' },
+        { id: 'b', port: '2' },
+      ],
+    },
+    [],
+  ],
+  [
+    {
+      set: [
+        { id: '?', port: '1' },
+        { id: 'a', port: '?' },
+      ],
+    },
+    {
+      set: [
+        { id: 'a', port: '1' },
+        { id: 'b', port: '2' },
+      ],
+    },
+    ['.set'],
+  ],
   [{ list: [{}] }, { list: [{}, {}] }, ['.list']],
 ])('after planning %j, the result %j is wrong at %j', (planned, actual, expected) => {
   expect(places(compatibilityErrors(BLOCK, object(planned), object(actual)))).toEqual(expected);

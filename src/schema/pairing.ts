@@ -1,18 +1,14 @@
+import { groupBy } from '../base/index.ts';
 import type { Value } from '../values/index.ts';
 
 /** Pairs set elements in linear time: only candidates with the same key are compared. */
 export class Pairing {
-  readonly #unused = new Map<string | number, Value[]>();
-  readonly #keyOf: (value: Value) => string | number;
+  readonly #unused: Map<string, Value[]>;
+  readonly #keyOf: (value: Value) => string;
 
-  constructor(candidates: readonly Value[], keyOf: (value: Value) => string | number) {
+  constructor(candidates: readonly Value[], keyOf: (value: Value) => string) {
     this.#keyOf = keyOf;
-    for (const candidate of candidates) {
-      const key = keyOf(candidate);
-      const bucket = this.#unused.get(key);
-      if (bucket) bucket.push(candidate);
-      else this.#unused.set(key, [candidate]);
-    }
+    this.#unused = groupBy(candidates, keyOf);
   }
 
   /** Removes and gives the first unused candidate that fits. */

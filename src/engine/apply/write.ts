@@ -33,7 +33,7 @@ function priorOf({ state }: Run, { addr, before, beforeIdentity }: ResourceChang
 
 /** What was approved is never widened. */
 function keepsToPlan({ walk }: Run, site: Site, change: ResourceChange, proposal: Proposal): boolean {
-  const problems = compatibilityErrors(site.schema.block, change.after.unmarkedDeep(), proposal.planned.unmarkedDeep());
+  const problems = compatibilityErrors(site.schema.block, change.after, proposal.planned);
   if (proposal.action === 'replace') problems.push('it now asks for a replacement where the plan had an update');
   if (!proposal.config.isWhollyKnown) {
     const detail = `The configuration of ${site.addr.id} still has unknown values. Something that it reads was left out of this run: plan again with a wider -target.`;
@@ -130,8 +130,7 @@ function isSound(
   const when = during('When applying', site);
   const invalid = state.isWhollyKnown ? leakedWriteOnly(block, state) : ['it left values unknown'];
   if (!blameProvider('Provider returned invalid result object after apply', invalid, when, sink)) return false;
-  const differences =
-    legacyTypeSystem && !state.isNull ? [] : compatibilityErrors(block, planned.unmarkedDeep(), state);
+  const differences = legacyTypeSystem && !state.isNull ? [] : compatibilityErrors(block, planned, state);
   return blameProvider('Provider produced inconsistent result after apply', differences, when, sink);
 }
 
