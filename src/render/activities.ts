@@ -1,6 +1,7 @@
 import type { InstanceAddr } from '../addrs/index.ts';
 import type { Step } from '../engine/index.ts';
 import type { Value } from '../values/index.ts';
+import { objectName, type Subject } from './object-name.ts';
 
 export type Verb = Step | 'open' | 'renew' | 'close';
 
@@ -27,11 +28,6 @@ export const WORDS: Record<Verb, { doing: string; noun: string }> = {
 
 const TICK_MS = 1000;
 const REMINDER_SECONDS = 10;
-
-interface Subject {
-  readonly addr: InstanceAddr;
-  readonly deposed?: string | undefined;
-}
 
 /** Times the work in flight, and calls back every second while there is any. */
 export class Activities {
@@ -91,10 +87,6 @@ export function durationText(seconds: number): string {
   const minutes = Math.floor(seconds / 60);
   if (minutes === 0) return `${seconds}s`;
   return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}h${minutes % 60}`}m${seconds % 60}s`;
-}
-
-export function objectName({ addr, deposed }: Subject): string {
-  return deposed === undefined ? addr.id : `${addr.id} (deposed object ${deposed})`;
 }
 
 export interface ObjectId {

@@ -3,6 +3,7 @@ import { isReplace, type Action, type ResourceChange } from '../plan/index.ts';
 import { quoteText, stringifyJson } from '../values/index.ts';
 import type { Colors } from './colors.ts';
 import { knownJson } from './json/masks.ts';
+import { objectName } from './object-name.ts';
 
 /** Three columns wide. */
 export function actionSymbol(action: Action, { green, red, yellow, cyan }: Colors): string {
@@ -30,9 +31,9 @@ export function actionSymbol(action: Action, { green, red, yellow, cyan }: Color
 
 /** The comment lines above a change. */
 export function changeHeader(change: ResourceChange, isDrift: boolean, colors: Colors): string {
-  const { addr, previousAddr, action, deposed } = change;
+  const { previousAddr, action, deposed } = change;
   const start = action === 'forget' ? ' #' : '  #';
-  const name = deposed === undefined ? addr.id : `${addr.id} (deposed object ${deposed})`;
+  const name = objectName(change);
   const isBareMove = action === 'no-op' && previousAddr;
   const title = isBareMove
     ? `${colors.bold(`${start} ${previousAddr.id}`)} has moved to ${colors.bold(name)}`

@@ -1,4 +1,4 @@
-import { type Diagnostic, describeRange, plural } from '../base/index.ts';
+import { describeRange, groupBy, plural, type Diagnostic } from '../base/index.ts';
 import { type Colors, printable } from './colors.ts';
 import { snippetOf } from './snippet.ts';
 import { wrapText } from './wrap.ts';
@@ -59,13 +59,7 @@ export function distinctDiagnostics(diagnostics: Iterable<Diagnostic>): Diagnost
 }
 
 function groupBySummary(diagnostics: readonly Diagnostic[]): Diagnostic[][] {
-  const groups = new Map<string, Diagnostic[]>();
-  for (const each of diagnostics) {
-    const group = groups.get(each.summary);
-    if (group) group.push(each);
-    else groups.set(each.summary, [each]);
-  }
-  return [...groups.values()];
+  return [...groupBy(diagnostics, ({ summary }) => summary).values()];
 }
 
 function placeLines(diagnostic: Diagnostic, colors: Colors): string[] {

@@ -1,17 +1,9 @@
 import type { EngineEvent } from '../engine/index.ts';
 import type { ActionInvocation } from '../plan/index.ts';
 import { quoteText } from '../values/index.ts';
-import {
-  Activities,
-  durationText,
-  idSuffix,
-  objectId,
-  objectName,
-  secondsOf,
-  WORDS,
-  type Activity,
-} from './activities.ts';
+import { Activities, durationText, idSuffix, objectId, secondsOf, WORDS, type Activity } from './activities.ts';
 import { printable } from './colors.ts';
+import { objectName } from './object-name.ts';
 import { planText, rule } from './plan-text.ts';
 import { StatusArea } from './status-area.ts';
 import { planSummary } from './review/summary.ts';

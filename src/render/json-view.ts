@@ -12,7 +12,7 @@ import {
   streamAction,
   type StreamMessage,
 } from './json/stream-messages.ts';
-import { isWorthShowing } from './plan-text.ts';
+import { isWorthShowing, reportedDrift } from './shown-changes.ts';
 import { applyTotals, planTotals, Tally } from './totals.ts';
 import type { View, ViewOptions } from './view.ts';
 
@@ -33,7 +33,7 @@ export function jsonView({ write, showDiagnostics }: Pick<ViewOptions, 'write' |
       if (message) emit(message);
     },
     plan(plan, { saved }) {
-      const drift = saved ? [] : plan.drift.filter(({ action }) => action !== 'no-op' || plan.mode === 'refresh-only');
+      const drift = saved ? [] : reportedDrift(plan);
       emitAll([
         ...drift.map((change) => changeMessage(change, 'resource_drift')),
         ...plan.changes.filter(isWorthShowing).map((change) => changeMessage(change, 'planned_change')),

@@ -1,15 +1,14 @@
 import { compareText, groupBy } from '../base/index.ts';
 import { countChanges, type Action, type ActionInvocation, type Plan, type ResourceChange } from '../plan/index.ts';
-import type { Path } from '../values/index.ts';
 import { actionSymbol } from './change-header.ts';
 import { changeText, diffChange, invocationText, outputChangesText } from './change-text.ts';
-import { printable, type Colors } from './colors.ts';
+import { printable } from './colors.ts';
 import { DEFERRAL_WORDS } from './deferral-words.ts';
-import type { Diff } from './diff/model.ts';
 import type { Pen } from './diff/pen.ts';
 import { newPen, type TextOptions } from './object-text.ts';
 import { renameText } from './rename-text.ts';
 import { Secrets } from './secrets.ts';
+import { isWorthShowing, shownDrift } from './shown-changes.ts';
 import { planTotals } from './totals.ts';
 import { wrapText } from './wrap.ts';
 
@@ -27,97 +26,83 @@ const LEGEND: readonly (readonly [Action, string])[] = [
   ['read', 'read (data resources)'],
 ];
 
+const NO_CHANGES: Record<Plan['mode'], readonly [headline: string, explanation: string]> = {
+  normal: ['Your infrastructure matches the configuration.', 'There is nothing to apply.'],
+  destroy: ['No objects need to be destroyed.', 'None were created, or all are gone already.'],
+  'refresh-only': ['Your infrastructure still matches the configuration.', 'Every object is as the state records it.'],
+};
+
 /** A plan for people. Its headings are Terraform's, since tools cut the text at them. */
 export function planText(plan: Plan, options: PlanTextOptions): string {
-  const { colors, columns } = options;
   const pen = newPen(options, new Secrets(options.schemas, plan.priorState, plan.changes));
-  const prose = (text: string): string => `\n${wrapText(text, columns - 1)}\n`;
-  const changes = plan.changes.filter(isWorthShowing);
-  const outputs = outputChangesText(
-    plan.outputs.toSorted((a, b) => compareText(a.name, b.name)),
-    options,
-    pen,
-  );
-  const hasActions = changes.length > 0 || plan.invocations.length > 0;
-  const isEmpty = !hasActions && !outputs;
+  const actions = actionsSection(plan, options, pen);
+  const outputs = outputsSection(plan, actions !== '', options, pen);
+  const isEmpty = !actions && !outputs;
+  const drift = driftSection(plan, isEmpty, options, pen);
+  const deferred = deferredSection(plan, options);
+  const noChanges = isEmpty && !drift && !deferred ? emptyPlanText(plan, options) : '';
+  return [drift, noChanges, actions, outputs, deferred, renameText(plan, options.columns)].join('');
+}
+
+function prose(text: string, { columns }: PlanTextOptions): string {
+  return `\n${wrapText(text, columns - 1)}\n`;
+}
+
+function driftSection(plan: Plan, isAlone: boolean, options: PlanTextOptions, pen: Pen): string {
+  const { bold, cyan } = options.colors;
   const isRefresh = plan.mode === 'refresh-only';
-  const parts: string[] = [];
+  const drift = isAlone && !isRefresh ? [] : shownDrift(plan, options);
+  if (drift.length === 0) return '';
+  const consequence = isRefresh
+    ? 'This is a refresh-only plan: applying it records these changes in the state, and touches no real object.'
+    : 'Unless you have made equivalent changes to your configuration, or listed these attributes in ignore_changes, the plan below may undo them.';
+  return [
+    `\n${bold(cyan('Note:'))}${bold(' Objects have changed outside of Terraform')}\n`,
+    prose('These objects are no longer as the last apply left them, which may have affected this plan:', options),
+    `\n${drift.map(({ change, diff }) => changeText(change, diff, true, pen)).join('\n')}\n`,
+    prose(consequence, options),
+    isAlone ? '' : rule(options),
+  ].join('');
+}
 
-  const drift =
-    isEmpty && !isRefresh
-      ? []
-      : shownDrift(plan, options).map(({ change, diff }) => changeText(change, diff, true, pen));
-  if (drift.length > 0) {
-    parts.push(
-      `\n${colors.bold(colors.cyan('Note:'))}${colors.bold(' Objects have changed outside of Terraform')}\n`,
-      prose('These objects are no longer as the last apply left them, which may have affected this plan:'),
-      `\n${drift.join('\n')}\n`,
-      prose(
-        isRefresh
-          ? 'This is a refresh-only plan: applying it records these changes in the state, and touches no real object.'
-          : 'Unless you have made equivalent changes to your configuration, or listed these attributes in ignore_changes, the plan below may undo them.',
-      ),
-      isEmpty ? '' : rule(options),
-    );
-  } else if (isEmpty && plan.deferred.length === 0) {
-    const [headline, explanation] = emptyPlanWords(plan, colors);
-    parts.push(`\n${headline}\n`, explanation && prose(explanation));
-  }
+function actionsSection(plan: Plan, options: PlanTextOptions, pen: Pen): string {
+  const changes = plan.changes.filter(isWorthShowing);
+  if (changes.length === 0 && plan.invocations.length === 0) return '';
+  const heading = plan.errored
+    ? 'Terraform planned the following actions, but then encountered a problem:'
+    : 'Terraform will perform the following actions:';
+  return [
+    legend(changes, options),
+    `\n${heading}\n`,
+    changesText(changes, plan.invocations, options, pen),
+    `\n${options.colors.bold('Plan:')} ${planTotals(countChanges(plan))}\n`,
+    directInvocations(plan, options, pen),
+  ].join('');
+}
 
-  if (hasActions) {
-    parts.push(legend(changes, options));
-    const heading = plan.errored
-      ? 'Terraform planned the following actions, but then encountered a problem:'
-      : 'Terraform will perform the following actions:';
-    parts.push(`\n${heading}\n`, changesText(changes, plan.invocations, options, pen));
-    parts.push(`\n${colors.bold('Plan:')} ${planTotals(countChanges(plan))}\n`, directInvocations(plan, options, pen));
-  }
-  if (outputs) parts.push(`\nChanges to Outputs:\n${outputs}`);
-  if (outputs && !hasActions && !plan.errored) {
-    parts.push(prose('Applying this plan saves these outputs to the state, and changes no real infrastructure.'));
-  }
-  if (plan.deferred.length > 0) {
-    const lines = plan.deferred.map(({ address, reason }) => `  # ${printable(address)} (${DEFERRAL_WORDS[reason]})\n`);
-    parts.push(prose('These can be planned only after this plan is applied:'), lines.join(''));
-  }
-  return parts.join('') + renameText(plan, columns);
+function outputsSection({ outputs, errored }: Plan, hasActions: boolean, options: PlanTextOptions, pen: Pen): string {
+  const sorted = outputs.toSorted((a, b) => compareText(a.name, b.name));
+  const lines = outputChangesText(sorted, options, pen);
+  if (!lines) return '';
+  const note = 'Applying this plan saves these outputs to the state, and changes no real infrastructure.';
+  return `\nChanges to Outputs:\n${lines}${hasActions || errored ? '' : prose(note, options)}`;
+}
+
+function deferredSection({ deferred }: Plan, options: PlanTextOptions): string {
+  if (deferred.length === 0) return '';
+  const lines = deferred.map(({ address, reason }) => `  # ${printable(address)} (${DEFERRAL_WORDS[reason]})\n`);
+  return prose('These can be planned only after this plan is applied:', options) + lines.join('');
 }
 
 export function rule({ colors, columns }: Pick<PlanTextOptions, 'colors' | 'columns'>): string {
   return `\n${colors.gray('─'.repeat(Math.max(columns - 1, 1)))}\n`;
 }
 
-export function isWorthShowing({ action, addr, previousAddr, importing }: ResourceChange): boolean {
-  if (action === 'delete' && addr.resource.mode === 'data') return false;
-  return action !== 'no-op' || previousAddr !== undefined || importing !== undefined;
-}
-
-function emptyPlanWords({ errored, mode }: Plan, { bold, green, red }: Colors): [string, string] {
-  if (errored) return [bold(red('Planning failed.')) + bold(' The errors below say why.'), ''];
-  const headline = (text: string): string => bold(green('No changes.')) + bold(` ${text}`);
-  if (mode === 'destroy')
-    return [headline('No objects need to be destroyed.'), 'None were created, or all are gone already.'];
-  if (mode === 'refresh-only') {
-    return [
-      headline('Your infrastructure still matches the configuration.'),
-      'Every object is as the state records it.',
-    ];
-  }
-  return [headline('Your infrastructure matches the configuration.'), 'There is nothing to apply.'];
-}
-
-/** Outside a refresh-only plan, only drift in what the planned changes read. */
-export function shownDrift(
-  { drift, mode, relevantAttributes }: Plan,
-  options: TextOptions,
-): { change: ResourceChange; diff: Diff }[] {
-  const relevant = groupBy(drift.length > 0 ? relevantAttributes : [], ({ addr }) => addr.id);
-  return drift.flatMap((change) => {
-    if (mode === 'refresh-only') return [{ change, diff: diffChange(change, options) }];
-    const paths: Path[] | undefined = relevant.get(change.addr.id)?.map(({ path }) => path);
-    const diff = paths && diffChange(change, options, paths);
-    return diff && diff.edit !== 'same' ? [{ change, diff }] : [];
-  });
+function emptyPlanText({ errored, mode }: Plan, options: PlanTextOptions): string {
+  const { bold, green, red } = options.colors;
+  if (errored) return `\n${bold(red('Planning failed.'))}${bold(' The errors below say why.')}\n`;
+  const [headline, explanation] = NO_CHANGES[mode];
+  return `\n${bold(green('No changes.'))}${bold(` ${headline}`)}\n${prose(explanation, options)}`;
 }
 
 function legend(changes: readonly ResourceChange[], { colors, columns }: PlanTextOptions): string {

@@ -1,7 +1,9 @@
 import type { InstanceAddr } from '../addrs/index.ts';
+import { entryOf } from '../base/index.ts';
 import type { ResourceChange } from '../plan/index.ts';
 import type { State, StoredObject } from '../state/index.ts';
 import {
+  attrStep,
   isJsonArray,
   isJsonMap,
   markedPaths,
@@ -22,8 +24,9 @@ const SHORTEST_INSIDE = 8;
  * projects rely on that. Printed text still hides them, by looking for their content.
  */
 export class Secrets {
-  readonly #short = new Set<string>();
-  readonly #byStart = new Map<string, Set<string>>();
+  readonly #texts = new Set<string>();
+  /** By their first characters. Many secrets share those, as keys and URLs do, but they have few lengths. */
+  readonly #lengths = new Map<string, Set<number>>();
 
   constructor(schemas: Schemas, state: State, changes: readonly ResourceChange[] = []) {
     for (const instance of state.instances()) {
@@ -38,11 +41,11 @@ export class Secrets {
   }
 
   occurIn(text: string): boolean {
-    if (this.#short.has(text)) return true;
-    if (this.#byStart.size === 0) return false;
+    if (this.#texts.has(text)) return true;
+    if (this.#lengths.size === 0) return false;
     for (let at = 0; at + SHORTEST_INSIDE <= text.length; at++) {
-      for (const secret of this.#byStart.get(text.slice(at, at + SHORTEST_INSIDE)) ?? []) {
-        if (text.startsWith(secret, at)) return true;
+      for (const length of this.#lengths.get(text.slice(at, at + SHORTEST_INSIDE)) ?? []) {
+        if (this.#texts.has(text.slice(at, at + length))) return true;
       }
     }
     return false;
@@ -57,10 +60,9 @@ export class Secrets {
   }
 
   #addText(secret: string): void {
-    const start = secret.slice(0, SHORTEST_INSIDE);
-    if (secret.length >= SHORTEST_INSIDE)
-      this.#byStart.set(start, (this.#byStart.get(start) ?? new Set<string>()).add(secret));
-    else if (secret) this.#short.add(secret);
+    if (secret) this.#texts.add(secret);
+    if (secret.length < SHORTEST_INSIDE) return;
+    entryOf(this.#lengths, secret.slice(0, SHORTEST_INSIDE), () => new Set<number>()).add(secret.length);
   }
 }
 
@@ -72,12 +74,8 @@ export function withPassedMarks(addr: InstanceAddr, value: Value, stored?: Store
     return Value.object(new Map(value.entries()).set('output', marked)).withMarks(value.marks);
   }
   if (!isRemoteState(addr) || !stored?.private) return value;
-  const paths = sensitiveOutputs(stored.private).map((name) => [attribute('outputs'), attribute(name)]);
+  const paths = sensitiveOutputs(stored.private).map((name) => [attrStep('outputs'), attrStep(name)]);
   return markPaths(value, paths, SENSITIVE);
-}
-
-function attribute(name: string): { kind: 'attr'; name: string } {
-  return { kind: 'attr', name };
 }
 
 /** The built-in provider lists them in the object's private data. */

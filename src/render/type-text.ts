@@ -11,6 +11,7 @@ export function typeText(type: Type, indent: string = ''): string {
     return `object({${block(Array.from(type.attributes, ([name, member]) => `${printable(name)}: ${typeText(member, inner)}`))}})`;
   }
   if (!('element' in type)) return type.kind;
-  const element = typeText(type.element, inner);
-  return `${type.kind}(${type.element.kind === 'object' || type.element.kind === 'tuple' ? block([element]) : typeText(type.element, indent)})`;
+  const { element } = type;
+  const isStructure = element.kind === 'object' || element.kind === 'tuple';
+  return `${type.kind}(${isStructure ? block([typeText(element, inner)]) : typeText(element, indent)})`;
 }

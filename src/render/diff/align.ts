@@ -1,3 +1,5 @@
+import { entryOf } from '../../base/index.ts';
+
 /** An index into each sequence; one is missing for an item that only the other has. */
 export type Aligned = readonly [before: number | undefined, after: number | undefined];
 
@@ -60,11 +62,7 @@ function longestCommon(left: readonly string[], right: readonly string[]): Match
 /** Pairs the nth occurrences of each item, and keeps the longest run of pairs that stay in order. */
 function risingCommon(left: readonly string[], right: readonly string[]): Match[] {
   const places = new Map<string, number[]>();
-  for (let y = right.length - 1; y >= 0; y--) {
-    const known = places.get(right[y]!);
-    if (known) known.push(y);
-    else places.set(right[y]!, [y]);
-  }
+  for (let y = right.length - 1; y >= 0; y--) entryOf(places, right[y]!, () => []).push(y);
   interface Run {
     readonly match: Match;
     readonly earlier: Run | undefined;

@@ -79,11 +79,18 @@ function linesOf(value: Value | undefined): string[] {
 
 function drawLines(diff: PrimitiveDiff, [before = [], after]: readonly string[][], pen: Pen): string {
   const inner = deeper(pen, false);
-  const line = (edit: Edit, text: string): string => `${margin(inner, edit)}${printable(`${text}\n`)}`;
+  // A carriage return at the end of a line is spelt out only where it may be all that changes.
+  const spellsReturns = after !== undefined && hasReturns(before) !== hasReturns(after);
+  const line = (edit: Edit, text: string): string =>
+    margin(inner, edit) + (spellsReturns ? `${printable(text)}\n` : printable(`${text}\n`));
   const lines = after
     ? align(before, after).map(([x, y]) =>
         x === undefined ? line('create', after[y!]!) : line(y === undefined ? 'delete' : 'same', before[x]!),
       )
     : before.map((text) => line('same', text));
   return `<<-EOT${replacementNote(diff, pen)}\n${lines.join('')}${margin(pen)}EOT${nullSuffix(diff, pen)}`;
+}
+
+function hasReturns(lines: readonly string[]): boolean {
+  return lines.some((line) => line.endsWith('\r'));
 }

@@ -100,3 +100,8 @@ test('an untyped member that becomes null is a change of type', () => {
         # (1 unchanged attribute hidden)
     }`);
 });
+
+test('a change of line endings can be seen, where Terraform sends the terminal a carriage return', () => {
+  expect(drawn(MODERN, { text: 'a\r\nb' }, { text: 'a\nb' })).toContain('- a\\r\n          + a\n');
+  expect(drawn(MODERN, { text: 'a\r\nb' }, { text: 'c\r\nb' })).toContain('- a\n          + c\n');
+});

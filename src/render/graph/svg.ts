@@ -1,6 +1,7 @@
 import { graphlib, layout } from '@dagrejs/dagre';
 import { Failure } from '../../base/index.ts';
 import type { DependencyGraph } from '../../engine/index.ts';
+import { escapeHtml } from '../escape-html.ts';
 
 /** Layout time grows faster than the graph, and a larger picture cannot be read anyway. */
 const MOST_PARTS = 1200;
@@ -61,6 +62,5 @@ export function graphSvg({ vertices, arrows, isResourcesOnly }: DependencyGraph)
 
 function boxSvg({ x = 0, y = 0, width, height }: Box, kind: string, label: string): string {
   const [left, top, across] = [x - width / 2, y - height / 2, width].map(Math.round);
-  const text = label.replace(/[&<>]/g, (character) => `&#${character.codePointAt(0)};`);
-  return `<rect class="${kind}" x="${left}" y="${top}" width="${across}" height="${height}" rx="4"/><text x="${Math.round(x)}" y="${Math.round(y)}">${text}</text>`;
+  return `<rect class="${kind}" x="${left}" y="${top}" width="${across}" height="${height}" rx="4"/><text x="${Math.round(x)}" y="${Math.round(y)}">${escapeHtml(label)}</text>`;
 }

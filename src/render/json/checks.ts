@@ -1,5 +1,4 @@
-import { compareText } from '../../base/index.ts';
-import type { CheckResult } from '../../state/index.ts';
+import { compareText, type CheckResult } from '../../base/index.ts';
 import { parseJson, type Json } from '../../values/index.ts';
 import { unlessEmpty } from './masks.ts';
 

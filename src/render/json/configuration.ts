@@ -22,13 +22,12 @@ export function configurationJson(config: Config, schemas: Schemas): Json {
 
 /** What `show -json -module` prints: the declarations of one folder. Without schemas, it has no expressions. */
 export function moduleOutlineJson(config: Config): Json {
-  const { outputs, resources, moduleCalls, variables } = config.module;
+  const { outputs, moduleCalls, variables } = config.module;
   const literal = (expression: Expression | undefined): Json | undefined => {
     const value = expression && evaluate(expression, undefined, new Diagnostics());
     return value?.isPresent ? knownJson(value) : undefined;
   };
-  const sorted = [...resources.values()].sort((a, b) => compareText(a.addr.id, b.addr.id));
-  const listed = ['managed', 'data', 'ephemeral'].flatMap((mode) => sorted.filter(({ addr }) => addr.mode === mode));
+  const listed = resourcesOf(config, ['managed', 'data', 'ephemeral']);
   const outline = {
     outputs: byName(outputs, (output) => ({ ...outputJson(output), expression: undefined })),
     resources: unlessEmpty(
@@ -54,18 +53,21 @@ export function moduleOutlineJson(config: Config): Json {
 }
 
 function moduleJson(config: Config, schemas: Schemas): Json {
-  const { outputs, resources, moduleCalls, variables } = config.module;
-  const sorted = [...resources.values()].sort((a, b) => compareText(a.addr.id, b.addr.id));
-  const ofMode = (mode: string): Resource[] => sorted.filter(({ addr }) => addr.mode === mode);
+  const { outputs, moduleCalls, variables } = config.module;
+
   return {
     outputs: byName(outputs, outputJson),
-    resources: unlessEmpty(
-      [...ofMode('managed'), ...ofMode('data')].map((each) => resourceJson(each, config, schemas)),
-    ),
+    resources: unlessEmpty(resourcesOf(config, ['managed', 'data']).map((each) => resourceJson(each, config, schemas))),
     module_calls: byName(moduleCalls, (call) => callJson(call, config.children.get(call.name), schemas)),
     variables: byName(variables, variableJson),
-    actions: unlessEmpty(ofMode('action').map((action) => actionJson(action, config))),
+    actions: unlessEmpty(resourcesOf(config, ['action']).map((action) => actionJson(action, config))),
   };
+}
+
+/** By mode, then by address. */
+function resourcesOf({ module }: Config, modes: readonly string[]): Resource[] {
+  const sorted = [...module.resources.values()].sort((a, b) => compareText(a.addr.id, b.addr.id));
+  return modes.flatMap((mode) => sorted.filter(({ addr }) => addr.mode === mode));
 }
 
 function byName<T>(items: ReadonlyMap<string, T>, convert: (item: T) => Json): Json | undefined {

@@ -1,7 +1,9 @@
 import { compareText, TERRAFORM_VERSION } from '../../base/index.ts';
 import type { Config } from '../../config/index.ts';
 import type { Action, ActionInvocation, OutputChange, Plan, ResourceChange } from '../../plan/index.ts';
+import { sortedByName } from '../../schema/index.ts';
 import type { Json, Value } from '../../values/index.ts';
+import { reportedDrift } from '../shown-changes.ts';
 import { schemaOf, withSchemaMarks } from '../stored-value.ts';
 import type { Schemas } from '../view.ts';
 import { checksJson } from './checks.ts';
@@ -13,13 +15,13 @@ import { isEmptyState, outputsJson, stateValuesJson } from './state.ts';
 /** What `show -json` prints for a plan. */
 export function planJson(plan: Plan, { config, schemas }: { config: Config | undefined; schemas: Schemas }): Json {
   const changeJson = (change: ResourceChange): Json => encoded(resourceChangeJson(change, schemas));
-  const drift = plan.drift.filter(({ action }) => action !== 'no-op' || plan.mode === 'refresh-only');
+
   return {
     format_version: '1.2',
     terraform_version: TERRAFORM_VERSION,
     variables: byName([...plan.variables].map(([name, value]) => [name, { value: knownJson(value) }])),
     planned_values: plannedValues(plan, schemas),
-    resource_drift: unlessEmpty(drift.map(changeJson)),
+    resource_drift: unlessEmpty(reportedDrift(plan).map(changeJson)),
     resource_changes: unlessEmpty(plan.changes.map(changeJson)),
     deferred_blocks: unlessEmpty(plan.deferred.map(({ address, reason }) => ({ address, reason }))),
     output_changes: byName(plan.outputs.map((output) => [output.name, outputChangeJson(output)])),
@@ -38,7 +40,7 @@ export function planJson(plan: Plan, { config, schemas }: { config: Config | und
 }
 
 function byName(entries: [string, Json][]): Json | undefined {
-  return unlessEmpty(new Map(entries.sort(([a], [b]) => compareText(a, b))));
+  return unlessEmpty(sortedByName(entries));
 }
 
 function plannedValues({ changes, outputs }: Plan, schemas: Schemas): Json {

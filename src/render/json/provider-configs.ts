@@ -1,6 +1,6 @@
 import { formatConstraints, parseConstraints } from '../../base/index.ts';
 import type { Config, ProviderReference } from '../../config/index.ts';
-import { sortedByName } from '../../schema/index.ts';
+import { memoise, sortedByName } from '../../schema/index.ts';
 import type { Json } from '../../values/index.ts';
 import type { Schemas } from '../view.ts';
 import { bodyJson } from './expressions.ts';
@@ -12,7 +12,7 @@ type ProviderName = Pick<ProviderReference, 'name' | 'alias'>;
 export function providerConfigsJson(root: Config, schemas: Schemas): Json | undefined {
   const entries: [string, Json][] = [];
   const visit = (config: Config): void => {
-    for (const provider of mentionedProviders(config).values()) {
+    for (const provider of mentionedProviders(config.module).values()) {
       const key = ownKey(config, provider);
       if (providerConfigKey(config, provider) === key) entries.push([key, providerJson(config, provider, schemas)]);
     }
@@ -29,7 +29,7 @@ export function providerConfigKey(config: Config, provider: ProviderName): strin
   if (passed) return providerConfigKey(parent, passed.inParent);
   const isInherited =
     provider.alias === undefined &&
-    mentionedProviders(parent).has(provider.name) &&
+    mentionedProviders(parent.module).has(provider.name) &&
     parent.providerSource(provider.name) === config.providerSource(provider.name);
   return isInherited ? providerConfigKey(parent, provider) : ownKey(config, provider);
 }
@@ -42,19 +42,14 @@ function ownKey({ path }: Config, provider: ProviderName): string {
   return path ? `${path}:${localName(provider)}` : localName(provider);
 }
 
-const MENTIONED = new WeakMap<Config['module'], ReadonlyMap<string, ProviderName>>();
-
-function mentionedProviders({ module }: Config): ReadonlyMap<string, ProviderName> {
-  let found = MENTIONED.get(module);
-  if (found) return found;
+const mentionedProviders = memoise((module: Config['module']): ReadonlyMap<string, ProviderName> => {
   const providers: ProviderName[] = [...module.providers.values()];
   for (const { name, aliases } of module.requiredProviders.values()) {
     for (const alias of [undefined, ...aliases]) providers.push({ name, alias });
   }
   for (const { provider } of module.resources.values()) providers.push({ name: provider.name, alias: undefined });
-  MENTIONED.set(module, (found = new Map(providers.map((provider) => [localName(provider), provider]))));
-  return found;
-}
+  return new Map(providers.map((provider) => [localName(provider), provider]));
+});
 
 function providerJson(config: Config, provider: ProviderName, schemas: Schemas): Json {
   const { module } = config;

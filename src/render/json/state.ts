@@ -1,4 +1,5 @@
 import { compareText, TERRAFORM_VERSION } from '../../base/index.ts';
+import { sortedByName } from '../../schema/index.ts';
 import type { State, StoredInstance, StoredObject } from '../../state/index.ts';
 import { RawJson, typeToJson, type Json, type Value } from '../../values/index.ts';
 import { schemaOf, storedValue } from '../stored-value.ts';
@@ -47,7 +48,7 @@ export function outputsJson(outputs: readonly [string, { value: Value; sensitive
     name,
     value.isWhollyKnown ? { sensitive, value: knownJson(value), type: typeToJson(value.type) } : { sensitive },
   ]);
-  return unlessEmpty(new Map(entries.sort(([a], [b]) => compareText(a, b))));
+  return unlessEmpty(sortedByName(entries));
 }
 
 function objectJson(

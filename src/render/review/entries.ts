@@ -6,9 +6,11 @@ import { actionSymbol, reasonNote } from '../change-header.ts';
 import { changeText, diffChange, invocationText, outputChangesText } from '../change-text.ts';
 import { NO_COLORS, printable } from '../colors.ts';
 import { DEFERRAL_WORDS } from '../deferral-words.ts';
+import type { Pen } from '../diff/pen.ts';
+import { objectName } from '../object-name.ts';
 import { newPen, type TextOptions } from '../object-text.ts';
-import { isWorthShowing, shownDrift } from '../plan-text.ts';
 import { Secrets } from '../secrets.ts';
+import { isWorthShowing, shownDrift } from '../shown-changes.ts';
 import { planTotals } from '../totals.ts';
 
 /** In the order in which they are listed. */
@@ -46,55 +48,75 @@ const MOST_ATTRIBUTES = 4;
 /** Sorted by kind, then by module. */
 export function reviewEntries(plan: Plan, options: TextOptions): Entry[] {
   const pen = newPen(options, new Secrets(options.schemas, plan.priorState, plan.changes));
-  const placeOf = ({ addr, deposed, action }: ResourceChange) => ({
-    symbol: actionSymbol(action, NO_COLORS).trim() || '=',
-    address: deposed === undefined ? addr.id : `${addr.id} (deposed object ${deposed})`,
-    module: addr.module.path,
-    blockId: addr.blockId,
-  });
-  const entries: Entry[] = [
-    ...plan.changes.filter(isWorthShowing).map((change) => ({
-      kind: kindOf(change),
-      ...placeOf(change),
-      note: noteOn(change),
-      diff: () => changeText(change, diffChange(change, options), false, pen),
-    })),
-    ...shownDrift(plan, options).map(({ change, diff }) => ({
-      kind: 'drift' as const,
-      ...placeOf(change),
-      note: change.action === 'delete' ? 'deleted' : noteOn(change),
-      diff: () => changeText(change, diff, true, pen),
-    })),
-    ...plan.invocations.map((invocation) => ({
-      kind: 'invoke' as const,
-      symbol: '>',
-      address: invocation.addr.id,
-      module: invocation.addr.module.path,
-      note: invocation.trigger ? `${invocation.trigger.event} of ${invocation.trigger.resource.id}` : '',
-      diff: () => invocationText(invocation, options, pen),
-    })),
-    ...plan.deferred.map(({ address, reason }) => ({
-      kind: 'defer' as const,
-      symbol: '?',
-      address,
-      module: '',
-      note: DEFERRAL_WORDS[reason],
-    })),
-    ...plan.outputs
-      .filter(({ action }) => action !== 'no-op')
-      .map((output) => ({
-        kind: 'output' as const,
-        symbol: actionSymbol(output.action, NO_COLORS).trim(),
-        address: `output.${printable(output.name)}`,
-        module: '',
-        note: '',
-        diff: () => outputChangesText([output], options, pen),
-      })),
+  const entries = [
+    ...changeEntries(plan, options, pen),
+    ...driftEntries(plan, options, pen),
+    ...invocationEntries(plan, options, pen),
+    ...deferralEntries(plan),
+    ...outputEntries(plan, options, pen),
   ];
   const byKind = groupBy(entries, ({ kind }): string => kind);
   return Object.keys(KIND_TITLES).flatMap(
     (kind) => byKind.get(kind)?.sort((a, b) => compareText(a.module, b.module)) ?? [],
   );
+}
+
+function changeEntries({ changes }: Plan, options: TextOptions, pen: Pen): Entry[] {
+  return changes.filter(isWorthShowing).map((change) => ({
+    kind: kindOf(change),
+    ...placeOf(change),
+    note: noteOn(change),
+    diff: () => changeText(change, diffChange(change, options), false, pen),
+  }));
+}
+
+function driftEntries(plan: Plan, options: TextOptions, pen: Pen): Entry[] {
+  return shownDrift(plan, options).map(({ change, diff }) => ({
+    kind: 'drift',
+    ...placeOf(change),
+    note: change.action === 'delete' ? 'deleted' : noteOn(change),
+    diff: () => changeText(change, diff, true, pen),
+  }));
+}
+
+function invocationEntries({ invocations }: Plan, options: TextOptions, pen: Pen): Entry[] {
+  return invocations.map((invocation) => ({
+    kind: 'invoke',
+    symbol: '>',
+    address: invocation.addr.id,
+    module: invocation.addr.module.path,
+    note: invocation.trigger ? `${invocation.trigger.event} of ${invocation.trigger.resource.id}` : '',
+    diff: () => invocationText(invocation, options, pen),
+  }));
+}
+
+function deferralEntries({ deferred }: Plan): Entry[] {
+  return deferred.map(({ address, reason }) => ({
+    kind: 'defer',
+    symbol: '?',
+    address,
+    module: '',
+    note: DEFERRAL_WORDS[reason],
+  }));
+}
+
+function outputEntries({ outputs }: Plan, options: TextOptions, pen: Pen): Entry[] {
+  return outputs
+    .filter(({ action }) => action !== 'no-op')
+    .map((output) => ({
+      kind: 'output',
+      symbol: actionSymbol(output.action, NO_COLORS).trim(),
+      address: `output.${printable(output.name)}`,
+      module: '',
+      note: '',
+      diff: () => outputChangesText([output], options, pen),
+    }));
+}
+
+function placeOf(change: ResourceChange): Pick<Entry, 'symbol' | 'address' | 'module' | 'blockId'> {
+  const { addr, action } = change;
+  const symbol = actionSymbol(action, NO_COLORS).trim() || '=';
+  return { symbol, address: objectName(change), module: addr.module.path, blockId: addr.blockId };
 }
 
 export function isDestructive({ kind }: Entry): boolean {

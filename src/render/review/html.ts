@@ -3,10 +3,10 @@ import { createHash } from 'node:crypto';
 import { reachable } from '../../base/index.ts';
 import type { Plan } from '../../plan/index.ts';
 import { COLORS } from '../colors.ts';
+import { escapeHtml } from '../escape-html.ts';
 import { movedBlocks, RENAME_ADVICE } from '../rename-text.ts';
 import type { Schemas } from '../view.ts';
 import { caveats, headline, KIND_TITLES, reviewEntries, type Entry } from './entries.ts';
-import { escapeHtml } from './escape-html.ts';
 import type { PageData } from './page-data.ts';
 
 export interface HtmlOptions {

@@ -2,10 +2,10 @@
 import { Failure, groupBy, plural } from '../../base/index.ts';
 import type { Plan } from '../../plan/index.ts';
 import { COLORS } from '../colors.ts';
+import { escapeHtml } from '../escape-html.ts';
 import { movedBlocks, RENAME_ADVICE } from '../rename-text.ts';
 import type { Schemas } from '../view.ts';
 import { caveats, headline, isDestructive, KIND_TITLES, reviewEntries, type Entry } from './entries.ts';
-import { escapeHtml } from './escape-html.ts';
 
 export interface MarkdownOptions {
   readonly schemas: Schemas;
