@@ -1,3 +1,4 @@
+export type * from './check-result.ts';
 export * from './components.ts';
 export * from './decode-text.ts';
 export * from './diagnostics.ts';
@@ -12,4 +13,3 @@ export * from './suggest.ts';
 export * from './text.ts';
 export * from './uuid.ts';
 export * from './version.ts';
-export * from './duration.ts';

@@ -1,5 +1,5 @@
 import { entryOf } from '../base/index.ts';
-import { createBeforeDestroyNodes, type Node, type ResourceNode } from '../eval/index.ts';
+import { createBeforeDestroyNodes, dependencyIds, type Node, type ResourceNode } from '../eval/index.ts';
 import type { Bookkeeping } from './objects.ts';
 import type { Walk } from './walk.ts';
 
@@ -10,5 +10,8 @@ export function bookkeeper(walk: Walk, isInRun: (node: Node) => boolean): Bookke
   const early = createBeforeDestroyNodes(walk.graph, isInRun);
   const known = new Map<Node, Bookkeeping>();
   return (node) =>
-    entryOf(known, node, () => ({ dependencies: walk.dependencyIds(node), createBeforeDestroy: early.has(node) }));
+    entryOf(known, node, () => ({
+      dependencies: dependencyIds(walk.graph, node.id),
+      createBeforeDestroy: early.has(node),
+    }));
 }

@@ -1,10 +1,10 @@
 import { instanceAddr, type InstanceAddr } from '../addrs/index.ts';
-import { entryOf, Semaphore, type Diagnostics } from '../base/index.ts';
+import { entryOf, Semaphore, type CheckResult, type Diagnostics } from '../base/index.ts';
 import {
+  dependencyIds,
   enclosing,
   Evaluator,
   expand,
-  resourceDependencies,
   type Expansion,
   type Instance,
   type ModuleInstance,
@@ -16,7 +16,7 @@ import {
 } from '../eval/index.ts';
 import { evaluate } from '../hcl/index.ts';
 import type { FunctionResponse } from '../provider/index.ts';
-import type { CheckResult, ProviderPlace } from '../state/index.ts';
+import type { ProviderPlace } from '../state/index.ts';
 import { STRING, tryConvert, Value } from '../values/index.ts';
 import { ConfiguredProviders } from './configured-providers.ts';
 import type { EngineContext } from './context.ts';
@@ -48,7 +48,6 @@ export class Walk {
   /** The instances that their provider has asked to plan in a later round. */
   readonly postponed = new Set<string>();
   readonly #slots: Semaphore;
-  readonly #dependencyIds = new WeakMap<readonly Node[], readonly string[]>();
   readonly #expanded = new Map<ModuleInstance, Map<Node, Promise<Expanded | undefined>>>();
   readonly #instancesByKey = new Map<Expansion, Map<Instance['key'], Instance>>();
   #isOver = false;
@@ -114,15 +113,9 @@ export class Walk {
     const { stop, stopwatch } = this.context;
     return this.#slots.run(() => {
       if (stop.aborted || this.#isOver) return Promise.resolve(undefined);
-      const end = addr && stopwatch?.turn(addr, this.dependencyIds(this.graph.resources.get(addr.blockId)));
+      const end = addr && stopwatch?.turn(addr, dependencyIds(this.graph, addr.blockId));
       return end ? work().finally(end) : work();
     });
-  }
-
-  /** The addresses of the blocks behind a block, sorted. */
-  dependencyIds(node: ResourceNode | undefined): readonly string[] {
-    const behind = node ? resourceDependencies(this.graph)(node) : [];
-    return entryOf(this.#dependencyIds, behind, () => behind.map(({ id }) => id));
   }
 
   /** Awaits a block's inputs and finds its instances. Undefined if either failed. */

@@ -1,22 +1,9 @@
-import { compareText, entryOf } from '../base/index.ts';
+import { compareText, entryOf, type CheckResult, type CheckStatus } from '../base/index.ts';
 import type { Node, RefGraph } from './graph.ts';
-
-type CheckStatus = 'pass' | 'fail' | 'error' | 'unknown';
 
 export interface Verdict {
   readonly status: CheckStatus;
   readonly message?: string;
-}
-
-export interface BlockVerdicts {
-  readonly kind: 'resource' | 'output' | 'check' | 'var';
-  readonly configAddr: string;
-  readonly status: CheckStatus;
-  readonly objects: readonly {
-    readonly addr: string;
-    readonly status: CheckStatus;
-    readonly messages: readonly string[];
-  }[];
 }
 
 /** Collects the verdicts on every condition, for the plan and the state. */
@@ -44,14 +31,14 @@ export class CheckLog {
   }
 
   /** `hasNoInstances` tells a block in a module with no instances from one that was not reached. */
-  results(hasNoInstances: (node: Node) => boolean): BlockVerdicts[] {
+  results(hasNoInstances: (node: Node) => boolean): CheckResult[] {
     return this.#graph.nodes
       .filter((node) => ruleCount(node) > 0)
       .map((node) => this.#resultOf(node, hasNoInstances(node)))
       .sort((a, b) => compareText(a.configAddr, b.configAddr));
   }
 
-  #resultOf(node: Node, isEmpty: boolean): BlockVerdicts {
+  #resultOf(node: Node, isEmpty: boolean): CheckResult {
     const recorded = this.#verdicts.get(node);
     const objects = Array.from(recorded ?? [], ([addr, verdicts]) => {
       const statuses = verdicts.map(({ status }) => status);
@@ -59,7 +46,7 @@ export class CheckLog {
       return { addr, status: overall(statuses), messages: verdicts.flatMap(({ message }) => message ?? []) };
     }).sort((a, b) => compareText(a.addr, b.addr));
     const status = recorded || isEmpty ? overall(objects.map((object) => object.status)) : 'unknown';
-    const kind = node.kind === 'validation' ? 'var' : (node.kind as BlockVerdicts['kind']);
+    const kind = node.kind === 'validation' ? 'var' : (node.kind as CheckResult['kind']);
     return { kind, configAddr: node.id, status, objects };
   }
 }

@@ -29,6 +29,15 @@ export function resourceDependencies(graph: RefGraph): Dependencies {
   return entryOf(dependenciesIn, graph, () => findDependencies(graph));
 }
 
+const idsOf = new WeakMap<readonly ResourceNode[], readonly string[]>();
+
+/** The addresses of the resources behind a block, sorted. None for a block that is not in the configuration. */
+export function dependencyIds(graph: RefGraph, blockId: string): readonly string[] {
+  const node = graph.resources.get(blockId);
+  const behind = node ? resourceDependencies(graph)(node) : NONE;
+  return entryOf(idsOf, behind, () => behind.map(({ id }) => id));
+}
+
 function findDependencies(graph: RefGraph): Dependencies {
   const { nodes } = graph;
   const rank = new Int32Array(nodes.length);

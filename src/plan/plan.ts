@@ -1,5 +1,6 @@
 import type { InstanceAddr, ProviderConfigAddr, Selector } from '../addrs/index.ts';
-import type { CheckResult, State } from '../state/index.ts';
+import type { CheckResult } from '../base/index.ts';
+import type { State } from '../state/index.ts';
 import type { Path, Value } from '../values/index.ts';
 
 export type PlanMode = 'normal' | 'destroy' | 'refresh-only';

@@ -1,7 +1,7 @@
 // The parts that a state and a saved plan write in the same way.
+import type { CheckResult, CheckStatus } from '../base/index.ts';
 import { attrStep, DYNAMIC, indexStep, valueFromJson, valueToJson, type Json, type Path } from '../values/index.ts';
 import { JsonReader } from './json-reader.ts';
-import type { CheckResult, CheckStatus } from './state.ts';
 
 export function pathToJson(path: Path): Json {
   return path.map((step) =>

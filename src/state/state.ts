@@ -1,4 +1,5 @@
 import { compareInstances, type InstanceAddr, type ProviderConfigAddr } from '../addrs/index.ts';
+import type { CheckResult } from '../base/index.ts';
 import type { Path, Value } from '../values/index.ts';
 
 /** A remote object as last seen. Its attributes stay encoded: only the provider knows an old schema. */
@@ -34,21 +35,6 @@ export interface StoredOutput {
   /** Unmarked. */
   readonly value: Value;
   readonly sensitive: boolean;
-}
-
-export type CheckStatus = 'pass' | 'fail' | 'error' | 'unknown';
-
-/** The verdict on the conditions of one block, and on each of its instances. */
-export interface CheckResult {
-  readonly kind: 'resource' | 'output' | 'check' | 'var';
-  /** Without instance keys, like `module.a.output.id`. */
-  readonly configAddr: string;
-  readonly status: CheckStatus;
-  readonly objects: readonly {
-    readonly addr: string;
-    readonly status: CheckStatus;
-    readonly messages: readonly string[];
-  }[];
 }
 
 const NO_OBJECTS: ReadonlyMap<string, StoredObject> = new Map();

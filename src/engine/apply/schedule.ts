@@ -4,9 +4,11 @@
 //   4  delete A < write B      5  delete B < write A
 //
 // Rows 3 to 5 turn around when the deleted object is create_before_destroy.
-import { entryOf, reachable, type Diagnostics } from '../../base/index.ts';
-import { resourceDependencies, type RefGraph } from '../../eval/index.ts';
+import { groupBy, reachable, type Diagnostics } from '../../base/index.ts';
+import { dependencyIds, type RefGraph } from '../../eval/index.ts';
 import type { Plan, ResourceChange } from '../../plan/index.ts';
+import type { StoredObject } from '../../state/index.ts';
+import { Joins, type Role } from './joins.ts';
 import { OrderGraph, Strength } from './order-graph.ts';
 
 export interface Operation {
@@ -24,7 +26,25 @@ export interface Schedule {
   readonly waits: readonly (readonly number[])[];
 }
 
-type Role = 'write' | 'early delete' | 'late delete';
+/** For each role of B: whether it comes before or after each role of A, and how firmly. */
+const RULES: Record<Role, readonly (readonly [side: 'before' | 'after', other: Role, strength: number])[]> = {
+  write: [
+    ['after', 'early delete', Strength.writeAfterDelete],
+    ['before', 'late delete', Strength.deleteAfterWrite],
+  ],
+  'early delete': [
+    ['before', 'early delete', Strength.deleteOrder],
+    ['before', 'late delete', Strength.deleteOrder],
+    ['before', 'write', Strength.writeAfterDelete],
+  ],
+  'late delete': [
+    ['before', 'early delete', Strength.deleteOrder],
+    ['before', 'late delete', Strength.deleteOrder],
+    ['after', 'write', Strength.deleteAfterWrite],
+  ],
+};
+
+type StoredOf = (operation: Operation) => StoredObject | undefined;
 
 export function schedule(
   { changes, priorState }: Pick<Plan, 'changes' | 'priorState'>,
@@ -38,52 +58,19 @@ export function schedule(
   const removals = operations.filter(({ kind }) => kind === 'delete' || kind === 'forget');
   if (removals.length === 0) return { operations, waits: order.waits() };
 
-  const storedOf = ({ change }: Operation) => priorState.object(change.addr.id, change.deposed);
-  const configuredFor = ({ change }: Operation): string[] => {
-    const node = graph.resources.get(change.addr.blockId);
-    return node ? resourceDependencies(graph)(node).map(({ id }) => id) : [];
-  };
+  const storedOf: StoredOf = ({ change }) => priorState.object(change.addr.id, change.deposed);
   const late = lateDeletes(removals, storedOf);
-  const roleOf = (operation: Operation): Role =>
-    operation.kind === 'write' ? 'write' : late.has(operation) ? 'late delete' : 'early delete';
-  const ordered = operations.filter(({ kind }) => kind === 'write' || kind === 'delete');
-  const joins = new Joins(order, ordered, roleOf);
+  const roles = rolesOf(operations, late);
+  const joins = new Joins(order, roles);
 
   orderSameInstance(order, operations, late);
-  for (const operation of ordered) {
-    const role = roleOf(operation);
-    const stored = new Set(operation.change.storedDependencies);
-    for (const block of storedOf(operation)?.dependencies ?? configuredFor(operation)) {
-      if (block === operation.change.addr.blockId) continue;
-      const isSoft = !stored.has(block) || joins.hasOtherProvider(block, operation);
-      const before = (other: Role, strength: number): void =>
-        joins.before(operation, block, other, isSoft ? Strength.soft : strength);
-      if (role === 'write') {
-        joins.after(operation, block, 'early delete', isSoft ? Strength.soft : Strength.writeAfterDelete);
-        before('late delete', Strength.deleteAfterWrite);
-        continue;
-      }
-      before('early delete', Strength.deleteOrder);
-      before('late delete', Strength.deleteOrder);
-      if (role === 'early delete') before('write', Strength.writeAfterDelete);
-      else joins.after(operation, block, 'write', isSoft ? Strength.soft : Strength.deleteAfterWrite);
-    }
+  for (const [operation, role] of roles) {
+    const blocks = storedOf(operation)?.dependencies ?? dependencyIds(graph, operation.change.addr.blockId);
+    orderAgainstDependencies(joins, operation, role, blocks);
   }
-  // An old object outlives the reads that may still find it. A check's read comes after every change instead.
-  for (const read of operations.filter(({ kind }) => kind === 'read')) {
-    if (graph.resources.get(read.change.addr.blockId)?.resource.check !== undefined) continue;
-    for (const block of configuredFor(read)) joins.before(read, block, 'late delete', Strength.soft);
-  }
-
+  orderReads(joins, operations, graph);
   addDataFlow(order, operations, graph);
-  const stuck = order.breakCycles();
-  if (stuck.size > 0) {
-    const names = new Set(operations.filter(({ vertex }) => stuck.has(vertex)).map(({ change }) => change.addr.id));
-    sink.error(
-      `Cycle: ${[...names].join(', ')}`,
-      'No order of these changes works. Apply them in two steps, with -target or -exclude.',
-    );
-  }
+  reportCycle(operations, order.breakCycles(), sink);
   return { operations, waits: order.waits() };
 }
 
@@ -96,10 +83,7 @@ function kindsOf({ action }: ResourceChange): Operation['kind'][] {
 }
 
 /** The deletes that come after the writes. What such an object depends on must outlive it, so it is late too. */
-function lateDeletes(
-  removals: readonly Operation[],
-  storedOf: (operation: Operation) => { createBeforeDestroy: boolean; dependencies: readonly string[] } | undefined,
-): Set<Operation> {
+function lateDeletes(removals: readonly Operation[], storedOf: StoredOf): Set<Operation> {
   const isLate = (operation: Operation): boolean => {
     const { action, deposed } = operation.change;
     return (
@@ -108,9 +92,10 @@ function lateDeletes(
       (action === 'delete' && storedOf(operation)?.createBeforeDestroy === true)
     );
   };
-  const plain = new Map<string, Operation[]>();
-  for (const operation of removals)
-    if (operation.change.action === 'delete') entryOf(plain, operation.change.addr.blockId, () => []).push(operation);
+  const plain = groupBy(
+    removals.filter(({ change }) => change.action === 'delete'),
+    ({ change }) => change.addr.blockId,
+  );
   const takeBlock = (block: string): Operation[] => {
     const found = plain.get(block) ?? [];
     plain.delete(block);
@@ -119,6 +104,16 @@ function lateDeletes(
   return reachable(removals.filter(isLate), (operation) => storedOf(operation)?.dependencies.flatMap(takeBlock) ?? []);
 }
 
+function rolesOf(operations: readonly Operation[], late: ReadonlySet<Operation>): Map<Operation, Role> {
+  const roles = new Map<Operation, Role>();
+  for (const operation of operations) {
+    if (operation.kind === 'write') roles.set(operation, 'write');
+    if (operation.kind === 'delete') roles.set(operation, late.has(operation) ? 'late delete' : 'early delete');
+  }
+  return roles;
+}
+
+/** Row 3. */
 function orderSameInstance(order: OrderGraph, operations: readonly Operation[], late: ReadonlySet<Operation>): void {
   const writes = new Map(
     operations.filter(({ kind }) => kind === 'write').map((write) => [write.change.addr.id, write.vertex]),
@@ -133,6 +128,27 @@ function orderSameInstance(order: OrderGraph, operations: readonly Operation[], 
         write,
         operation.change.deposed === undefined ? Strength.hard : Strength.deleteAfterWrite,
       );
+  }
+}
+
+/** Rows 2, 4 and 5, with the operation as B and each of the blocks as A. */
+function orderAgainstDependencies(joins: Joins, operation: Operation, role: Role, blocks: readonly string[]): void {
+  const stored = new Set(operation.change.storedDependencies);
+  for (const block of blocks) {
+    if (block === operation.change.addr.blockId) continue;
+    const isSoft = !stored.has(block) || joins.hasOtherProvider(block, operation);
+    for (const [side, other, strength] of RULES[role]) {
+      joins[side](operation, block, other, isSoft ? Strength.soft : strength);
+    }
+  }
+}
+
+/** An old object outlives the reads that may still find it. A check's read comes after every change instead. */
+function orderReads(joins: Joins, operations: readonly Operation[], graph: RefGraph): void {
+  for (const read of operations) {
+    const { blockId } = read.change.addr;
+    if (read.kind !== 'read' || graph.resources.get(blockId)?.resource.check !== undefined) continue;
+    for (const block of dependencyIds(graph, blockId)) joins.before(read, block, 'late delete', Strength.soft);
   }
 }
 
@@ -155,50 +171,11 @@ function addDataFlow(order: OrderGraph, operations: readonly Operation[], graph:
   }
 }
 
-/** Orders an operation against all the operations of one role on another block, through one shared vertex. */
-class Joins {
-  readonly #order: OrderGraph;
-  readonly #members = new Map<string, Operation[]>();
-  readonly #vertices = new Map<string, number>();
-  readonly #samples = new Map<string, ResourceChange>();
-
-  constructor(order: OrderGraph, operations: readonly Operation[], roleOf: (operation: Operation) => Role) {
-    this.#order = order;
-    for (const operation of operations) {
-      const { blockId, module } = operation.change.addr;
-      this.#samples.set(blockId, operation.change);
-      for (const scope of ['*', module.id])
-        entryOf(this.#members, `${roleOf(operation)} ${blockId} ${scope}`, () => []).push(operation);
-    }
-  }
-
-  hasOtherProvider(block: string, { change }: Operation): boolean {
-    return this.#samples.get(block)?.provider.id !== change.provider.id;
-  }
-
-  before(operation: Operation, block: string, role: Role, strength: number): void {
-    const join = this.#join('start', operation, block, role);
-    if (join !== undefined) this.#order.wait(join, operation.vertex, strength);
-  }
-
-  after(operation: Operation, block: string, role: Role, strength: number): void {
-    const join = this.#join('end', operation, block, role);
-    if (join !== undefined) this.#order.wait(operation.vertex, join, strength);
-  }
-
-  #join(side: 'start' | 'end', { change: { addr } }: Operation, block: string, role: Role): number | undefined {
-    // Different instances of one module have nothing to do with each other.
-    const scope = this.#samples.get(block)?.addr.module.path === addr.module.path ? addr.module.id : '*';
-    const key = `${role} ${block} ${scope}`;
-    const members = this.#members.get(key);
-    if (!members) return undefined;
-    return entryOf(this.#vertices, `${side} ${key}`, () => {
-      const join = this.#order.addVertex();
-      for (const { vertex } of members) {
-        if (side === 'start') this.#order.wait(vertex, join, Strength.hard);
-        else this.#order.wait(join, vertex, Strength.hard);
-      }
-      return join;
-    });
-  }
+function reportCycle(operations: readonly Operation[], stuck: ReadonlySet<number>, sink: Diagnostics): void {
+  if (stuck.size === 0) return;
+  const names = new Set(operations.filter(({ vertex }) => stuck.has(vertex)).map(({ change }) => change.addr.id));
+  sink.error(
+    `Cycle: ${[...names].join(', ')}`,
+    'No order of these changes works. Apply them in two steps, with -target or -exclude.',
+  );
 }

@@ -1,7 +1,7 @@
 import { compareInstances } from '../../addrs/index.ts';
-import { compareText, type Diagnostics } from '../../base/index.ts';
+import { compareText, type CheckResult, type Diagnostics } from '../../base/index.ts';
 import type { ActionInvocation, OutputChange, Plan, ResourceChange } from '../../plan/index.ts';
-import { sameInstance, type CheckResult, type StoredInstance } from '../../state/index.ts';
+import { sameInstance, type StoredInstance } from '../../state/index.ts';
 import { schedule } from '../apply/schedule.ts';
 import { holdBackMoves, listDeferrals } from './deferral.ts';
 import type { Draft } from './draft.ts';
