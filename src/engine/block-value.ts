@@ -1,6 +1,5 @@
 // How the results of a block's instances become the value that references to it see.
 import { instanceAddr, type InstanceKey } from '../addrs/index.ts';
-import { entryOf } from '../base/index.ts';
 import {
   gather,
   ignoresDeprecations,
@@ -10,7 +9,7 @@ import {
   type Outcome,
   type ResourceNode,
 } from '../eval/index.ts';
-import { impliedType, nestedObjects, nestsOf, type BlockSchema } from '../schema/index.ts';
+import { impliedType, memoise, nestedObjects, nestsOf, type BlockSchema } from '../schema/index.ts';
 import { attrStep, deprecatedMark, EPHEMERAL, indexStep, markPaths, Value, type Path } from '../values/index.ts';
 import type { Walk } from './walk.ts';
 
@@ -44,35 +43,32 @@ function* idsOf(node: ResourceNode, module: ModuleInstance, instances: readonly 
 
 /** An object whose attributes are all unknown, so that a misspelt one is still caught. */
 export function unknownObject({ schema }: ResourceNode): Value {
-  const type = impliedType(schema!.block);
+  return unknownOf(schema!.block);
+}
+
+const unknownOf = memoise((block: BlockSchema): Value => {
+  const type = impliedType(block);
   if (type.kind !== 'object') return Value.unknown(type);
   return Value.object(Array.from(type.attributes, ([name, attribute]) => [name, Value.unknown(attribute)]));
-}
+});
 
 /** Adds the marks that exist only in expressions. */
 export function asReferenced(node: ResourceNode, value: Value): Value {
   const { block } = node.schema!;
   let marked = value;
-  for (const [path, message] of hasDeprecations(block) && !ignoresDeprecations(node.config)
-    ? deprecatedPaths(block, value, [])
-    : []) {
+  const isWatched = hasDeprecations(block) && !ignoresDeprecations(node.config);
+  for (const [path, message] of isWatched ? deprecatedPaths(block, value, []) : []) {
     const origin = `${node.resource.addr.id}.${path.flatMap((step) => (step.kind === 'attr' ? step.name : [])).join('.')}`;
     marked = markPaths(marked, [path], deprecatedMark(message, origin));
   }
   return node.resource.addr.mode === 'ephemeral' ? marked.withMarks([EPHEMERAL]) : marked;
 }
 
-const deprecationsInside = new WeakMap<BlockSchema, boolean>();
-
-function hasDeprecations(block: BlockSchema): boolean {
-  return entryOf(
-    deprecationsInside,
-    block,
-    () =>
-      [...block.attributes.values()].some(({ deprecated }) => deprecated) ||
-      [...nestsOf(block).values()].some((nest) => nest.block.deprecated === true || hasDeprecations(nest.block)),
-  );
-}
+const hasDeprecations = memoise(
+  (block: BlockSchema): boolean =>
+    [...block.attributes.values()].some(({ deprecated }) => deprecated) ||
+    [...nestsOf(block).values()].some((nest) => nest.block.deprecated === true || hasDeprecations(nest.block)),
+);
 
 function* deprecatedPaths(block: BlockSchema, value: Value, path: Path): Iterable<[Path, string]> {
   if (!value.isPresent) return;

@@ -1,11 +1,14 @@
 import { instanceAddr } from '../addrs/index.ts';
 import type { Diagnostics } from '../base/index.ts';
-import { checkProviderReferences, type Import } from '../config/index.ts';
+import { checkProviderReferences, type Import, type Resource } from '../config/index.ts';
 import {
   buildGraph,
   expand,
   FAILED,
+  inputValues,
   placeholderInstance,
+  Recall,
+  sameInputs,
   type ModuleInstance,
   type Outcome,
   type Place,
@@ -29,18 +32,20 @@ import { Walk } from './walk.ts';
 /** Checks each block once, with every input variable and every provider's answer unknown. */
 export async function validate(context: EngineContext): Promise<void> {
   const graph = buildGraph(context.config, context.schemas, [], context.sink);
-  if (graph) await validateGraph(context, graph);
+  if (graph) await validateGraph(context, graph, new Recall());
 }
 
-export async function validateGraph(context: EngineContext, graph: RefGraph): Promise<void> {
+export async function validateGraph(context: EngineContext, graph: RefGraph, recall: Recall): Promise<void> {
   checkProviderReferences(context.config, context.sink);
+  const precedents: Precedents = new Map();
   const walk: Walk = new Walk(context, graph, {
     variables: 'unknown',
     unknownExpansion: 'always',
     conditions: { resource: 'dry', output: 'error' },
     assertions: 'dry',
     planTimestamp: undefined,
-    resource: (node, module) => validateResource(walk, node, module),
+    recall,
+    resource: (node, module) => validateResource(walk, node, module, precedents),
     visit(node, module) {
       if (node.kind === 'import') return validateImport(walk, node.block, module);
       return node.kind === 'provider' ? validateProvider(walk, node, module) : Promise.resolve(true);
@@ -84,13 +89,35 @@ async function validateImport({ evaluator }: Walk, { id, forEach }: Import, modu
   return isValid === true;
 }
 
-async function validateResource(walk: Walk, node: ResourceNode, module: ModuleInstance): Promise<Outcome> {
+/** The first check of each block, which the other calls of its module may go by. */
+type Precedents = Map<Resource, { node: ResourceNode; inputs: readonly Value[]; isSpotless: Promise<boolean> }>;
+
+async function validateResource(
+  walk: Walk,
+  node: ResourceNode,
+  module: ModuleInstance,
+  precedents: Precedents,
+): Promise<Outcome> {
   const expanded = await walk.expand(node, module);
   if (!expanded) return FAILED;
   const { kind } = expanded.expansion;
-  if (!(await validateInstance(walk, node, { module, instance: placeholderInstance(kind) }))) return FAILED;
+  if (!(await validateOnce(walk, node, { module, instance: placeholderInstance(kind) }, precedents))) return FAILED;
   const isOne = kind === 'single' && node.resource.addr.mode !== 'list';
   return { status: 'ok', value: isOne ? asReferenced(node, unknownObject(node)) : Value.DYNAMIC };
+}
+
+/** Variables are unknown here, so most blocks look the same in every call of their module. What is reported is reported for each. */
+async function validateOnce(walk: Walk, node: ResourceNode, place: Place, precedents: Precedents): Promise<boolean> {
+  const inputs = inputValues(node, place.module);
+  const first = precedents.get(node.resource);
+  const isAlike =
+    first && first.node.provider.addr.source === node.provider.addr.source && sameInputs(first.inputs, inputs);
+  if (isAlike && (await first.isSpotless)) return true;
+  const reported = walk.sink.list.length;
+  const verdict = validateInstance(walk, node, place);
+  const isSpotless = (isValid: boolean): boolean => isValid && walk.sink.list.length === reported;
+  if (!first) precedents.set(node.resource, { node, inputs, isSpotless: verdict.then(isSpotless, () => false) });
+  return verdict;
 }
 
 async function validateInstance(walk: Walk, node: ResourceNode, place: Place): Promise<boolean> {

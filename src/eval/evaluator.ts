@@ -13,6 +13,7 @@ import { addNode, nodesOf, type Edge, type Node, type NodeOf, type RefGraph } fr
 import { computeOutput, viewValue } from './outputs.ts';
 import type { Phase } from './phase.ts';
 import { ProviderFunctions } from './provider-functions.ts';
+import { inputValues } from './recall.ts';
 import { ModuleScope, type Place } from './scope.ts';
 import { computeValidation, computeVariable } from './variables.ts';
 
@@ -74,7 +75,7 @@ export class Evaluator {
   /** Runs synchronous evaluation in a scope. Undefined if it reported an error. */
   async within<T>(
     place: Place,
-    work: (scope: Scope, sink: Diagnostics) => T,
+    work: (scope: ModuleScope, sink: Diagnostics) => T,
     sink: Diagnostics = this.sink,
   ): Promise<T | undefined> {
     const scope = new ModuleScope(place, this.phase.surroundings, this.#providerFunctions);
@@ -89,6 +90,18 @@ export class Evaluator {
       await Promise.all(outstanding);
       scope.rewind();
     }
+  }
+
+  /** The expression of a local or an output. It is not evaluated again while its inputs stay the same. */
+  evaluateOnce(
+    expression: Expression,
+    node: Node,
+    module: ModuleInstance,
+    scope: ModuleScope,
+    sink: Diagnostics,
+  ): Value {
+    const { recall } = this.phase;
+    return recall?.evaluate(expression, inputValues(node, module), scope, sink) ?? evaluate(expression, scope, sink);
   }
 
   /** The instances of a module, leaving out those under a call that failed. */
@@ -199,7 +212,7 @@ export class Evaluator {
       case 'local': {
         const { expression } = node.local;
         return this.within({ module }, (scope, sink) =>
-          reportDeprecations(evaluate(expression, scope, sink), expression.range, sink),
+          reportDeprecations(this.evaluateOnce(expression, node, module, scope, sink), expression.range, sink),
         );
       }
       case 'output':

@@ -10,5 +10,6 @@ export { nodesOf, targetsOf } from './graph.ts';
 export type { Edge, Node, NodeOf, ProviderNode, RefGraph, ResourceNode, Schemas } from './graph.ts';
 export type { InputValue, Phase } from './phase.ts';
 export type { CallProvider } from './provider-functions.ts';
+export { inputValues, Recall, sameInputs } from './recall.ts';
 export type { FunctionTable, Place, Surroundings } from './scope.ts';
 export { finalValue } from './variables.ts';

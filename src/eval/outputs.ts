@@ -1,7 +1,7 @@
 import { within } from '../addrs/index.ts';
 import type { Diagnostics } from '../base/index.ts';
 import type { Output } from '../config/index.ts';
-import { applyDefaults, evaluate } from '../hcl/index.ts';
+import { applyDefaults } from '../hcl/index.ts';
 import {
   convert,
   deprecatedMark,
@@ -42,7 +42,7 @@ export async function computeOutput(
   const known = evaluator.phase.knownOutputs?.get(addr);
   if (known) return known;
   return evaluator.within({ module }, (scope, sink) => {
-    const given = evaluate(output.value, scope, sink);
+    const given = evaluator.evaluateOnce(output.value, node, module, scope, sink);
     const value = sink.hasErrors ? undefined : typed(given, output, sink);
     if (!value) return undefined;
     checkSecrets(value, output, module.parent === undefined, sink);

@@ -5,6 +5,7 @@ import type { ModuleInstance, Outcome, Status } from './cell.ts';
 import type { Evaluator } from './evaluator.ts';
 import type { NodeOf, ResourceNode } from './graph.ts';
 import type { CallProvider } from './provider-functions.ts';
+import type { Recall } from './recall.ts';
 import type { Surroundings } from './scope.ts';
 
 /** A value given for a root variable, not yet converted to its type. */
@@ -37,6 +38,8 @@ export interface Phase {
   /** What a `check` block does: `preview` also warns of assertions that cannot be decided yet. */
   readonly assertions: 'preview' | 'final' | 'dry' | 'skip';
 
+  /** Results of earlier evaluations that still hold in this phase. */
+  readonly recall?: Recall | undefined;
   /** Outputs that are not evaluated again, by address. */
   readonly knownOutputs?: ReadonlyMap<string, Value> | undefined;
   /** An object of outputs that stands for a module instance, inside which nothing is then evaluated. */

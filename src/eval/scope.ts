@@ -31,6 +31,8 @@ const RANDOM_FUNCTIONS = new Set(['uuid', 'bcrypt', 'timestamp']);
 
 /** Reads finished cells, so whoever makes one has awaited its node's inputs. */
 export class ModuleScope implements Scope {
+  /** Something was used that may differ next time, like a file, the clock or a provider's function. */
+  hasVaried = false;
   readonly #place: Place;
   readonly #surroundings: Surroundings;
   readonly #providerFunctions: ProviderFunctions;
@@ -62,8 +64,10 @@ export class ModuleScope implements Scope {
   function(fullName: string): ValueFunction | SyntaxFunction | undefined {
     const name = fullName.startsWith(CORE) ? fullName.slice(CORE.length) : fullName;
     const builtin = this.#surroundings.functions.get(name);
+    if (builtin && (builtin.kind === 'syntax' || !builtin.varies)) return builtin;
+    this.hasVaried = true;
     if (!builtin) return this.#providerFunctions.find(fullName, this.#place.module.config);
-    return builtin.kind === 'value' && RANDOM_FUNCTIONS.has(name) ? this.#repeatable(name, builtin) : builtin;
+    return RANDOM_FUNCTIONS.has(name) ? this.#repeatable(name, builtin) : builtin;
   }
 
   functionNames(): Iterable<string> {

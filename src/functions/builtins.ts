@@ -2,6 +2,7 @@ import type { SyntaxFunction } from '../hcl/index.ts';
 import type { ValueFunction } from '../values/index.ts';
 import { COALESCE } from './coalesce.ts';
 import { CONVERSION } from './conversion.ts';
+import type { FunctionTable } from './define.ts';
 import { ENCODING } from './encoding.ts';
 import { fileFunctions } from './files.ts';
 import { FORMAT } from './format.ts';
@@ -40,9 +41,12 @@ export function builtinFunctions(host: FunctionHost): ReadonlyMap<string, ValueF
     STRINGS,
     SYNTAX_FUNCTIONS,
     TIME,
-    fileFunctions(host),
-    impureFunctions(host),
-    templateFunctions(host),
+    ...[fileFunctions(host), impureFunctions(host), templateFunctions(host)].map(varying),
   ];
   return new Map(tables.flatMap((table) => Object.entries<ValueFunction | SyntaxFunction>(table)));
+}
+
+/** Whatever asks the host may get another answer next time. */
+function varying(table: FunctionTable): FunctionTable {
+  return Object.fromEntries(Object.entries(table).map(([name, fn]) => [name, { ...fn, varies: true }]));
 }

@@ -28,6 +28,8 @@ export interface ValueFunction {
   readonly returnType: Type | ((args: readonly Value[]) => Type);
   /** The result is never null, which is known even when the result is not. */
   readonly notNull?: boolean | undefined;
+  /** The same arguments may give another result later, as with a file or the clock. */
+  readonly varies?: boolean | undefined;
   readonly run: (args: readonly Value[], returnType: Type) => Value;
 }
 

@@ -1,6 +1,6 @@
 import { isPattern, selects, type InstanceAddr, type Pattern } from '../../addrs/index.ts';
 import { entryOf, groupBy } from '../../base/index.ts';
-import type { Node, ResourceNode } from '../../eval/index.ts';
+import type { Node, Recall, ResourceNode } from '../../eval/index.ts';
 import type { ActionInvocation, Deferral, ResourceChange } from '../../plan/index.ts';
 import type { State, StoredInstance } from '../../state/index.ts';
 import { bookkeeper, type Bookkeeper } from '../bookkeeping.ts';
@@ -23,6 +23,7 @@ export interface DraftInputs {
   readonly selection: Selection;
   readonly dependenciesOf: (node: Node) => readonly ResourceNode[];
   readonly heldBack: HeldBack;
+  readonly recall: Recall;
 }
 
 /** A plan while it is being made. */

@@ -8,7 +8,6 @@ import { deferOpenModules } from './deferral.ts';
 import { Draft, type DraftInputs } from './draft.ts';
 import { registerImports } from './import-blocks.ts';
 import { checkImportsLanded } from './imports.ts';
-import type { PlanOptions } from './options.ts';
 import { checkProvisionersCanRun } from './provisioners.ts';
 import { planDestroy, planUndeclared } from './removal.ts';
 
@@ -18,7 +17,7 @@ export async function draftPlan(context: EngineContext, graph: RefGraph, inputs:
   const walk = new Walk(
     context,
     graph,
-    walkRules(options, () => draft),
+    walkRules(inputs, () => draft),
   );
   const draft: Draft = new Draft(walk, inputs);
   await walk.run(async () => {
@@ -33,7 +32,7 @@ export async function draftPlan(context: EngineContext, graph: RefGraph, inputs:
   return draft;
 }
 
-function walkRules(options: PlanOptions, draft: () => Draft): WalkRules {
+function walkRules({ options, recall }: DraftInputs, draft: () => Draft): WalkRules {
   const { mode } = options;
   const conditions = mode === 'normal' ? 'error' : mode === 'destroy' ? 'skip' : 'warning';
   return {
@@ -42,6 +41,7 @@ function walkRules(options: PlanOptions, draft: () => Draft): WalkRules {
     conditions: { resource: conditions, output: conditions },
     assertions: mode === 'destroy' ? 'skip' : 'preview',
     planTimestamp: options.timestamp,
+    recall,
     resource: (node, module) => planBlock(draft(), node, module),
     visit(node, module, status) {
       if (status === 'ok' && node.kind === 'import') return registerImports(draft(), node, module);

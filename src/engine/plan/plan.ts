@@ -1,5 +1,5 @@
 import type { Diagnostics } from '../../base/index.ts';
-import { buildGraph, resourceDependencies, type RefGraph } from '../../eval/index.ts';
+import { buildGraph, Recall, resourceDependencies, type RefGraph } from '../../eval/index.ts';
 import type { Plan } from '../../plan/index.ts';
 import type { State } from '../../state/index.ts';
 import type { EngineContext } from '../context.ts';
@@ -26,7 +26,8 @@ export async function plan(context: EngineContext, state: State, options: PlanOp
   if (!graph) return undefined;
   const isWhole = options.mode === 'normal' && options.targets.length + options.excludes.length === 0 && !context.test;
   if (isWhole && !sink.hasErrors) startNeededProviders(context.providers, graph, inState);
-  await validateGraph(context, graph);
+  const recall = new Recall();
+  await validateGraph(context, graph, recall);
   context.stopwatch?.lap('validate');
   const moves = collectMoves(config, sink);
   if (sink.hasErrors) return undefined;
@@ -39,7 +40,7 @@ export async function plan(context: EngineContext, state: State, options: PlanOp
   if (!checkMovesSelected(origins, stored, selection, sink)) return undefined;
 
   const made = await conclude(
-    await settledDraft(context, graph, moves, { options, stored, origins, selection, dependenciesOf }),
+    await settledDraft(context, graph, moves, { options, stored, origins, selection, dependenciesOf, recall }),
   );
   // A test adds nodes of its own to the graph.
   if (!context.test) PLANNED_GRAPHS.set(made, graph);
