@@ -1,5 +1,15 @@
 import { didYouMean, plural, type Diagnostics, type Range } from '../base/index.ts';
-import { friendlyName, isWhole, NUMBER, STRING, toInteger, tryConvert, Value } from '../values/index.ts';
+import {
+  friendlyName,
+  isWhole,
+  NO_MARKS,
+  NUMBER,
+  STRING,
+  toInteger,
+  tryConvert,
+  Value,
+  type Mark,
+} from '../values/index.ts';
 import { isSecret } from './scope.ts';
 import type { TraversalStep } from './syntax.ts';
 
@@ -56,7 +66,7 @@ function suggestKey(value: Value, name: string): string {
   return value.type.kind === 'object' ? didYouMean(name, value.type.attributes.keys()) : '';
 }
 
-/** The result has the marks of the collection and of the key. No message quotes the key, which may be a secret. */
+/** No message quotes the key, which may be a secret. */
 export function getIndex(collection: Value, key: Value, range: Range, sink: Diagnostics): Value {
   if (collection.isNull) {
     sink.error(
@@ -67,9 +77,15 @@ export function getIndex(collection: Value, key: Value, range: Range, sink: Diag
     return Value.DYNAMIC;
   }
   const found = findElement(collection, key);
-  if (typeof found !== 'string') return found.withMarks(collection.marks).withMarks(key.marks);
+  if (typeof found !== 'string') return found.withMarks(collection.marks).withMarks(marksPassedBy(key, collection));
   sink.error('Invalid index', found, range);
   return Value.DYNAMIC;
+}
+
+/** As in the peers, a key never marks an object's attribute, and projects rely on it (expressions/sensitive-keys). */
+function marksPassedBy(key: Value, { kind, isKnown }: Value): readonly Mark[] {
+  const passes = key.isKnown && (kind === 'tuple' || (isKnown && kind !== 'object'));
+  return passes ? key.marks : NO_MARKS;
 }
 
 /** The element, or why there is none. */
