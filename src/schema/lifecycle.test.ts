@@ -158,6 +158,26 @@ test.each([
   expect(places(compatibilityErrors(BLOCK, object(planned), object(actual)))).toEqual(expected);
 });
 
+test('a set element keeps nothing computed once a set inside it differs, even one that is left unset', () => {
+  const zones = { type: setOf(STRING), optional: true, computed: true };
+  const block = blockSchema({ blocks: { set: { nesting: 'set', block: blockSchema({ attributes: { id, zones } }) } } });
+  const withElement = (element) => coerceValue(block, impliedValue({ set: [element] }));
+  const prior = withElement({ id: 'a', zones: ['z'] });
+  expect(text(proposedNew(block, prior, withElement({ zones: ['z'] })))).toBe(text(prior));
+  expect(text(proposedNew(block, prior, withElement({})))).toBe(text(withElement({})));
+});
+
+test.each([
+  [{ notNull: true }, 'a', []],
+  [{ notNull: true }, null, ['.name']],
+  [{ prefix: 'a-' }, null, []],
+  [{ prefix: 'a-' }, 'a-1', []],
+  [{ prefix: 'a-' }, 'b-1', ['.name']],
+])('after planning an unknown that is %j, the result %j is wrong at %j', (refinements, name, expected) => {
+  const planned = coerceValue(BLOCK, Value.object([['name', Value.unknown(STRING, refinements)]]));
+  expect(places(compatibilityErrors(BLOCK, planned, object({ name })))).toEqual(expected);
+});
+
 test('sensitive and write-only attributes are found inside blocks', () => {
   const value = object({ login: [{ key: 'k', once: 'o' }, {}] });
   expect(sensitivePaths(BLOCK, value).map(formatPath)).toEqual(['.login[0].key', '.login[1].key']);
