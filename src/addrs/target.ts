@@ -93,7 +93,7 @@ export function targetInstance(target: Target): InstanceAddr | undefined {
 }
 
 /** Whether a module instance is the one named or lies inside it. A missing last key means "all". */
-export function containsModule(outer: ModuleAddr, inner: ModuleAddr): boolean {
+function containsModule(outer: ModuleAddr, inner: ModuleAddr): boolean {
   const last = outer.steps.length - 1;
   return outer.steps.every((step, index) => {
     const other = inner.steps[index];

@@ -56,12 +56,12 @@ export function integerFlag(help: string | undefined, initial: number): Flag<num
 }
 
 /** In milliseconds. */
-export function durationFlag(help: string | undefined, initial = 0): Flag<number> {
+export function durationFlag(help: string | undefined): Flag<number> {
   const read = (text: string) => {
     const value = parseDuration(text);
     return value === undefined ? { expected: 'a duration with its unit, like 30s or 1h15m' } : { value };
   };
-  return { help, sample: '=DURATION', isSwitch: false, initial, read };
+  return { help, sample: '=DURATION', isSwitch: false, initial: 0, read };
 }
 
 export function choiceFlag<const Choice extends string>(

@@ -7,13 +7,8 @@ import type { Site } from './site.ts';
 import type { Walk } from './walk.ts';
 
 /** A block's arguments in one instance, with their sensitive and ephemeral marks. Undefined after an error. */
-export function evaluateConfig(
-  walk: Walk,
-  node: ResourceNode,
-  place: Place,
-  sink: Diagnostics = walk.sink,
-): Promise<Value | undefined> {
-  return walk.evaluator.within(place, (scope, found) => decodeConfig(node, scope, found), sink);
+export function evaluateConfig(walk: Walk, node: ResourceNode, place: Place): Promise<Value | undefined> {
+  return walk.evaluator.within(place, (scope, found) => decodeConfig(node, scope, found), walk.sink);
 }
 
 function decodeConfig({ resource, schema }: ResourceNode, scope: Scope, sink: Diagnostics): Value {

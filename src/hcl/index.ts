@@ -1,4 +1,4 @@
-export { applySteps, getIndex } from './access.ts';
+export { applySteps } from './access.ts';
 export type { Attribute, Block, Body, BodySchema, Content, PartialContent } from './body.ts';
 export { reportMissingArgument } from './body.ts';
 export { evaluate } from './evaluate.ts';
@@ -10,9 +10,9 @@ export { parseJsonFile } from './parse-json.ts';
 export { parseExpression, parseFile, parseTemplate, parseTraversal } from './parse.ts';
 export { childrenOf, functionCallsOf, traversalsOf } from './references.ts';
 export { childScope, isSecret, type Binding, type Scope, type ScopedFunction, type SyntaxFunction } from './scope.ts';
-export { asCall, asKeyword, asList, asMap, asTraversal, startRange, unquoted } from './static.ts';
+export { asKeyword, asList, asMap, asTraversal, unquoted } from './static.ts';
 export * from './syntax.ts';
-export { parseTypeConstraint, typeExpression, type TypeConstraint } from './type-constraint.ts';
+export { parseTypeConstraint, type TypeConstraint } from './type-constraint.ts';
 export { applyDefaults, type TypeDefaults } from './type-defaults.ts';
 export { DiscardedDiagnostics, formatSteps, valueNotes } from './value-notes.ts';
 export { isUnfinished } from './unfinished.ts';

@@ -14,11 +14,9 @@ import {
 } from '../values/index.ts';
 import type { Type, Value } from '../values/index.ts';
 import { evaluate } from './evaluate.ts';
-import { isIdentifier } from './identifier.ts';
 import { asCall, asKeyword, asList, asMap } from './static.ts';
 import type { CallExpression, Expression } from './syntax.ts';
 import type { TypeDefaults } from './type-defaults.ts';
-import { quoteString } from './write.ts';
 
 export interface TypeConstraint {
   readonly type: Type;
@@ -135,28 +133,4 @@ function readDefault(expression: Expression, type: Type, sink: Diagnostics): Val
 function refuse(detail: string, range: Range, sink: Diagnostics): TypeConstraint {
   sink.error('Invalid type specification', detail, range);
   return { type: DYNAMIC };
-}
-
-/** A type as a configuration would write it, on one line. */
-export function typeExpression(type: Type): string {
-  switch (type.kind) {
-    case 'string':
-    case 'number':
-    case 'bool':
-      return type.kind;
-    case 'dynamic':
-      return 'any';
-    case 'list':
-    case 'set':
-    case 'map':
-      return `${type.kind}(${typeExpression(type.element)})`;
-    case 'tuple':
-      return `tuple([${type.elements.map(typeExpression).join(',')}])`;
-    case 'object': {
-      const attributes = [...type.attributes].map(
-        ([name, attribute]) => `${isIdentifier(name) ? name : quoteString(name)}=${typeExpression(attribute)}`,
-      );
-      return `object({${attributes.join(',')}})`;
-    }
-  }
 }

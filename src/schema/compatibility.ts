@@ -1,13 +1,5 @@
 import { entryOf, groupBy } from '../base/index.ts';
-import {
-  compareNumbers,
-  conformanceErrors,
-  friendlyName,
-  hashKey,
-  identical,
-  SENSITIVE,
-  Value,
-} from '../values/index.ts';
+import { conformanceErrors, excludes, friendlyName, hashKey, identical, SENSITIVE, Value } from '../values/index.ts';
 import type { BlockSchema } from './model.ts';
 import { keyText, nestedObjectAt, nestedObjects } from './nesting.ts';
 import { Pairing } from './pairing.ts';
@@ -87,17 +79,7 @@ function typeChange(planned: Value, actual: Value): string {
 }
 
 function meetsRefinements({ refinements }: Value, actual: Value): boolean {
-  if (!refinements) return true;
-  if (actual.isNull) return !refinements.notNull;
-  const { prefix, min, max, minLength = 0, maxLength = Infinity } = refinements;
-  if (actual.kind === 'string') return actual.asString().startsWith(prefix ?? '');
-  if (actual.kind === 'number') {
-    const above = min ? compareNumbers(actual.asNumber(), min.value) : 1;
-    const below = max ? compareNumbers(max.value, actual.asNumber()) : 1;
-    return (above > 0 || (above === 0 && min!.inclusive)) && (below > 0 || (below === 0 && max!.inclusive));
-  }
-  if (actual.kind !== 'list' && actual.kind !== 'set' && actual.kind !== 'map') return true;
-  return actual.length >= minLength && (actual.length <= maxLength || !actual.isWhollyKnown);
+  return actual.isNull ? !refinements?.notNull : !excludes(refinements, actual);
 }
 
 /** Elements that held unknowns may have merged, so a set can shrink but never grow. */

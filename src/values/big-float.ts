@@ -16,7 +16,7 @@ export const FLOAT_PRECISION = 53;
 const LARGEST_EXPONENT = 2 ** 20;
 
 /** A binary float that carries its own precision, which decides how results round and print. */
-export class BigFloat {
+class BigFloat {
   readonly precision: number;
   /** The value, if it is a safe integer or infinite, so that those need no BigInt. */
   readonly plain: number | undefined;

@@ -1,4 +1,4 @@
-export { BigFloat, type Num } from './big-float.ts';
+export type { Num } from './big-float.ts';
 export * from './conformance.ts';
 export * from './convert.ts';
 export { convertible } from './convertible.ts';

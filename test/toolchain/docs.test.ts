@@ -3,7 +3,8 @@ import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { LOAM, requires } from '../lab.ts';
-import { commitAll, examplesOf, expectCommands, ROOT, scratch, shell, succeed, write } from './scratch.ts';
+import { writeFiles } from '../support/project.mjs';
+import { commitAll, examplesOf, expectCommands, ROOT, scratch, shell, succeed } from './scratch.ts';
 
 const WORKFLOW = '.github/workflows/infrastructure.yml';
 
@@ -61,7 +62,7 @@ test('the hooks pass a clean repository, and each catches its own kind of fault'
   });
   const env = withLoamOnPath();
   const verdicts = (files) =>
-    shell('git add -A && pre-commit run --all-files', write(folder, files), env).stdout.match(
+    shell('git add -A && pre-commit run --all-files', writeFiles(folder, files), env).stdout.match(
       /(?<=\.\.\.)(Passed|Failed)/g,
     );
   succeed('loam -chdir=envs/prod init', folder, env);

@@ -6,7 +6,8 @@ import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from 'vitest';
 import { buildLibrary } from '../../scripts/library.mjs';
 import { LOAM, requires } from '../lab.ts';
-import { ROOT, scratch, shell, succeed, write } from './scratch.ts';
+import { writeFiles } from '../support/project.mjs';
+import { ROOT, scratch, shell, succeed } from './scratch.ts';
 
 const LIBRARY = join(ROOT, 'dist', 'library.cjs');
 let open, LoamError;
@@ -53,7 +54,7 @@ test('values keep their types and their text, through plan, apply and destroy', 
 test('a plan is a saved plan, which is applied once', async () => {
   const folder = scratch({ 'main.tf': ECHO });
   const plan = await open(folder).plan({ variables: { v: 1 } });
-  succeed(`node "${LOAM}" apply saved`, write(folder, { saved: plan.file }));
+  succeed(`node "${LOAM}" apply saved`, writeFiles(folder, { saved: plan.file }));
   expect(await summaries(open(folder).apply(plan))).toEqual(['Saved plan is stale']);
 });
 

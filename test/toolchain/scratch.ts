@@ -1,26 +1,14 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
+import { scratchFolder } from '../support/project.mjs';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
-/** A folder with these files, removed when the test ends. */
-export function scratch(files = {}) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'loam-test-')));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
-  return write(folder, files);
-}
-
-export function write(folder, files) {
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), text);
-  }
-  return folder;
-}
+/** For tests that run one at a time, and so need not pass their context. */
+export const scratch = (files) => scratchFolder({ onTestFinished }, files);
 
 /** Runs a command line in the system's shell. */
 export function shell(line, cwd, env = process.env) {

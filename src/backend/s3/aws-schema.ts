@@ -10,14 +10,14 @@ const object = (attributes: Record<string, AttributeSketch>): AttributeSketch =>
 });
 const ROLE = { role_arn: STRING, duration: STRING, policy: STRING, policy_arns: TEXTS, session_name: STRING };
 
-export const ROLE_ARGUMENTS = {
+const ROLE_ARGUMENTS = {
   ...ROLE,
   external_id: STRING,
   tags: TAGS,
   transitive_tag_keys: TEXTS,
   source_identity: STRING,
 };
-export const WEB_IDENTITY_ARGUMENTS = { ...ROLE, web_identity_token: SECRET, web_identity_token_file: STRING };
+const WEB_IDENTITY_ARGUMENTS = { ...ROLE, web_identity_token: SECRET, web_identity_token_file: STRING };
 
 /** How to reach AWS and who to be there, for the s3 backend and the aws_kms key provider alike. */
 export const AWS_ARGUMENTS: Record<string, AttributeSketch> = {

@@ -73,11 +73,11 @@ function fromFile(project: Project, path: string, schema: BlockSchema, sink: Dia
 }
 
 /** Fits settings that come as one object to a backend's arguments. `source` names where they are from. */
-export function fitted(schema: BlockSchema, value: Value, source: string, range?: Range): Value {
+export function fitted(schema: BlockSchema, value: Value, source: string): Value {
   try {
     return coerceValue(schema, value);
   } catch (cause) {
     if (!(cause instanceof ValueError)) throw cause;
-    throw new Failure('Invalid backend configuration', `In ${source}: ${cause.describe()}.`, { range, cause });
+    throw new Failure('Invalid backend configuration', `In ${source}: ${cause.describe()}.`, { cause });
   }
 }
