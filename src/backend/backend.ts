@@ -53,8 +53,11 @@ export interface Backend {
   workspaces(): Promise<string[]>;
   /** For a backend where a workspace is more than its state. Elsewhere the first write makes it. */
   createWorkspace?(name: string): Promise<void>;
-  /** With `onlyIfEmpty`, a store that can checks once more that nothing is tracked. */
-  deleteWorkspace(name: string, onlyIfEmpty?: boolean): Promise<void>;
+  /**
+   * Removes what can go only once the store's `delete` is done and its lock is free, but nothing that a run has made since.
+   * Where that includes the state, the service checks `onlyIfEmpty` itself.
+   */
+  deleteWorkspace?(name: string, onlyIfEmpty: boolean): Promise<void>;
   /** Only names the store. Nothing is written before its `lock` or `write`. */
   store(workspace: string): StateStore;
   close(): Promise<void>;
@@ -76,6 +79,10 @@ export interface StateStore {
   /** Undefined only when the store has said for certain that there is no state. */
   read(): Promise<Uint8Array | undefined>;
   write(bytes: Uint8Array, snapshot: { lineage: string; serial: number; force?: boolean }): Promise<void>;
+  /** Removes the state of a workspace that is being deleted. It needs the lock as `write` does. */
+  delete?(): Promise<void>;
+  /** For a store where an id can stand for any lock. After this, `unlock` frees only the one that it described. */
+  describeLock?(): Promise<LockInfo | undefined>;
   /** Tries once, and throws `LockHeld` if someone has it. Gives the id that unlocks it. */
   lock(info: LockInfo): Promise<string>;
   /** Refuses an id that is not the holder's. */
@@ -134,14 +141,16 @@ export class LockHeld extends Failure {
 }
 
 function describeHolder(holder: LockInfo | undefined, remedy: string | undefined): string {
-  const wait = 'To wait for it, add -lock-timeout=5m.';
-  if (!holder) return `Another run holds the lock on this state. ${wait}`;
+  const command = remedy ?? (holder && `loam force-unlock ${holder.ID}`);
+  const advice = `To wait for it, add -lock-timeout=5m.${command ? ` If that run is gone for certain, run:\n  ${command}` : ''}`;
+  if (!holder) return `Another run holds the lock on this state. ${advice}`;
+  const who = `${holder.Who || 'Someone'} holds the lock on this state${holder.Created && `, since ${holder.Created}`}.`;
+  return [who, formatLockInfo(holder), advice].join('\n\n');
+}
+
+export function formatLockInfo(info: LockInfo): string {
   const fields = (['ID', 'Path', 'Operation', 'Who', 'Version', 'Created', 'Info'] as const).map(
-    (name) => `  ${`${name}:`.padEnd(11)}${holder[name]}`,
+    (name) => `  ${`${name}:`.padEnd(11)}${info[name]}`,
   );
-  return [
-    `${holder.Who || 'Someone'} holds the lock on this state${holder.Created && `, since ${holder.Created}`}.`,
-    `Lock Info:\n${fields.join('\n')}`,
-    `${wait} If that run is gone for certain, run:\n  ${remedy ?? `loam force-unlock ${holder.ID}`}`,
-  ].join('\n\n');
+  return `Lock Info:\n${fields.join('\n')}`;
 }

@@ -39,7 +39,9 @@ export async function connectBackend(
     ...(backend.prepare && { prepare: () => guard(() => backend.prepare!()) }),
     ...(backend.createWorkspace && { createWorkspace: (name) => guard(() => backend.createWorkspace!(name)) }),
     workspaces: () => guard(() => backend.workspaces()),
-    deleteWorkspace: (name, onlyIfEmpty) => guard(() => backend.deleteWorkspace(name, onlyIfEmpty)),
+    ...(backend.deleteWorkspace && {
+      deleteWorkspace: (name, onlyIfEmpty) => guard(() => backend.deleteWorkspace!(name, onlyIfEmpty)),
+    }),
     store(workspace) {
       const only = backend.onlyWorkspace ?? workspace;
       if (workspace === only) return guardedStore(backend.store(workspace), guard, cipher);
@@ -73,6 +75,8 @@ function guardedStore(store: StateStore, guard: Guard, cipher: Cipher): StateSto
       return guard(() => store.lock(info));
     },
     unlock: (id) => guard(() => store.unlock(id)),
+    ...(store.delete && { delete: () => guard(() => store.delete!()) }),
+    ...(store.describeLock && { describeLock: () => guard(() => store.describeLock!()) }),
     needsRewrite: () => isOutdated,
   };
   // Whatever else a store offers passes through untouched.

@@ -5,8 +5,8 @@ import { STRING, type Value } from '../values/index.ts';
 /** In a schema: a text that no message may quote. */
 export const SECRET = { type: STRING, sensitive: true };
 
-const TRUE_WORD = /^(1|t|true)$/i;
-const FALSE_WORD = /^(0|f|false)$/i;
+export const TRUE_WORD = /^(1|t|true)$/i;
+export const FALSE_WORD = /^(0|f|false)$/i;
 
 /** The arguments of a block. Each reader falls back on the environment variables that it is given, in order. */
 export class Settings {

@@ -24,7 +24,7 @@ export function notEmpty(bytes: Uint8Array, location: string): Uint8Array {
 export function checkHolder(id: string, holder: LockInfo | undefined): void {
   if (holder?.ID === id) return;
   const whose = holder
-    ? `It is ${holder.ID}, held by ${holder.Who} since ${holder.Created}.`
+    ? `It is ${holder.ID}, held by ${holder.Who || 'someone'}${holder.Created && ` since ${holder.Created}`}.`
     : 'The lock does not say whose it is, so it has to be removed in the store itself.';
   throw new Failure('Failed to unlock state', `The lock's id is not ${id}, so it was left in place. ${whose}`);
 }
@@ -45,4 +45,8 @@ export function lockLost(location: string): Failure {
     'Failed to write the state',
     `This run no longer holds the lock on ${location}, so another may have changed it. Nothing was written.`,
   );
+}
+
+export function writtenMeanwhile(location: string): Failure {
+  return new Failure('Failed to write the state', `Someone else has written ${location} since this run read it.`);
 }

@@ -4,45 +4,22 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { afterAll, describe, expect, test } from 'vitest';
-import { backendType, connectBackend, LockHeld, newLockInfo, NO_CIPHER } from '../../src/backend/index.ts';
-import { Credentials, HttpClient, Services } from '../../src/net/index.ts';
-import { coerceValue } from '../../src/schema/index.ts';
-import { impliedValue } from '../../src/values/index.ts';
+import { LockHeld, newLockInfo } from '../../src/backend/index.ts';
 import { requires } from '../lab.ts';
+import { connect, put, stateBytes, textIn } from './clients.ts';
 import { project, terraformBlock } from './projects.ts';
 import { Site } from './servers/processes.ts';
+import { changesStore, startRelay } from './servers/relay.ts';
 import { STORES } from './servers/stores.ts';
 
 const RACERS = 8;
 
-function stateBytes(serial, value = 'text with "quotes", é and 😀') {
-  return Buffer.from(
-    JSON.stringify({
-      version: 4,
-      terraform_version: '1.15.5',
-      serial,
-      lineage: 'one',
-      outputs: { o: { value, type: 'string' } },
-      resources: [],
-    }),
-  );
-}
-
-async function connect(type, settings, { dir, env = {}, base }) {
-  const hosts = new Map([['tfe.example.com', new Map([['tfe.v2', base]])]]);
-  const services = () =>
-    new Services({ client: new HttpClient(env), credentials: new Credentials({}, new Map(), undefined), hosts });
-  const config = coerceValue((await backendType(type)).schema, impliedValue(settings));
-  return connectBackend({ type, config }, { cwd: dir, home: dir, env, services }, NO_CIPHER);
-}
-
-async function put(store, bytes, serial) {
+async function deleteLocked(backend, name) {
+  const store = backend.store(name);
   const id = await store.lock(newLockInfo('test', store.location));
-  await store.write(bytes, { lineage: 'one', serial });
+  await store.delete?.();
   await store.unlock(id);
 }
-
-const textIn = async (store) => Buffer.from(await store.read()).toString();
 
 describe.each(Object.keys(STORES))('%s', (type) => {
   const site = new Site();
@@ -65,10 +42,20 @@ describe.each(Object.keys(STORES))('%s', (type) => {
     opened.push(backend);
     await backend.prepare?.();
     // Tags choose among the same workspaces, so each test starts with a new one.
-    if (isService && !prepared.has(name)) await backend.deleteWorkspace(workspace).catch(() => {});
+    if (isService && !prepared.has(name)) await backend.deleteWorkspace(workspace, false).catch(() => {});
     prepared.add(name);
     if (isService) await backend.createWorkspace(workspace);
     return backend;
+  }
+
+  /** A client whose requests pass through a relay. */
+  async function openRelayed(context, name) {
+    const rig = await server(context);
+    const relay = await startRelay(site, rig);
+    const { settings, ...around } = rig.through(relay.url);
+    const backend = await connect(type, { ...rig.config(name), ...settings }, { ...rig, ...around, dir: site.dir });
+    opened.push(backend);
+    return { relay, store: backend.store(workspace) };
   }
 
   afterAll(async () => {
@@ -104,7 +91,7 @@ describe.each(Object.keys(STORES))('%s', (type) => {
     const held = await attempt().catch((error) => error);
     expect(held).toBeInstanceOf(LockHeld);
     if (type === 'pg') expect(held.holder.Who).toBe('admin@127.0.0.1');
-    else expect(held.holder).toMatchObject(isService ? { ID: id } : { ID: id, Who: info.Who, Created: info.Created });
+    else expect(held.holder).toMatchObject({ ID: id, Who: info.Who, Created: info.Created });
     await expect(second.unlock('00000000-0000-4000-8000-000000000000')).rejects.toThrow(/unlock/);
     await expect(attempt()).rejects.toThrow(LockHeld);
     await first.unlock(id);
@@ -122,6 +109,7 @@ describe.each(Object.keys(STORES))('%s', (type) => {
       const id = await second.lock(newLockInfo('test', second.location));
       await second.write(stateBytes(2), { lineage: 'one', serial: 2 });
       await expect(first.write(stateBytes(3), { lineage: 'one', serial: 3 })).rejects.toThrow(/Failed to write/);
+      if (first.delete) await expect(first.delete()).rejects.toThrow(/no longer holds the lock/);
       await expect(first.unlock(brokenId)).rejects.toThrow(/unlock/);
       await second.unlock(id);
       expect(await textIn(second)).toBe(stateBytes(2).toString());
@@ -141,9 +129,117 @@ describe.each(Object.keys(STORES))('%s', (type) => {
       const id = await locked.lock(newLockInfo('test', locked.location));
       await put((await open(context, 'many')).store('c'), stateBytes(2, 'c'), 2);
       await locked.unlock(id);
-      await backend.deleteWorkspace('b-two');
+      await deleteLocked(backend, 'b-two');
+      await backend.deleteWorkspace?.('b-two', false);
       expect(await backend.workspaces()).toEqual(listed(['a', 'c', 'main']));
       expect(await textIn(backend.store('a'))).toBe(stateBytes(1, 'a').toString());
+    });
+
+  if (type !== 'http' && !isService)
+    test('deleting a workspace spares the state and the lock of a run that comes right after', async (context) => {
+      const [deleter, other] = [await open(context, 'deleted'), await open(context, 'deleted')];
+      await put(deleter.store(workspace), stateBytes(1), 1);
+      await deleteLocked(deleter, workspace);
+      const store = other.store(workspace);
+      const id = await store.lock(newLockInfo('test', store.location));
+      expect(await store.read()).toBeUndefined();
+      await store.write(stateBytes(2), { lineage: 'one', serial: 2 });
+      await deleter.deleteWorkspace?.(workspace, true);
+      await store.unlock(id);
+      expect(await textIn(deleter.store(workspace))).toBe(stateBytes(2).toString());
+    });
+
+  if (type !== 'http' && !endsWithProcess) {
+    test('a run gets through although each change is carried out and then answered with a 500', async (context) => {
+      const other = (await open(context, 'lost')).store(workspace);
+      const { relay, store } = await openRelayed(context, 'lost');
+      const lost = new Set();
+      relay.meddle = async (request, pass) => {
+        const answer = await pass();
+        const kind = `${request.method} ${request.url} ${request.headers['x-amz-target']} ${request.headers['x-ms-lease-action']}`;
+        return changesStore(request) && !lost.has(kind) && lost.add(kind) ? { status: 500 } : answer;
+      };
+      await put(store, stateBytes(1), 1);
+      expect(lost.size).toBeGreaterThan(2);
+      expect(await textIn(other)).toBe(stateBytes(1).toString());
+      await put(other, stateBytes(2), 2);
+    });
+
+    test("an unlock that is sent twice leaves the next holder's lock", async (context) => {
+      const next = (await open(context, 'twice')).store(workspace);
+      const { relay, store } = await openRelayed(context, 'twice');
+      const id = await store.lock(newLockInfo('test', store.location));
+      let nextId;
+      relay.meddle = async (request, pass) => {
+        const answer = await pass();
+        if (nextId || !changesStore(request)) return answer;
+        nextId = await next.lock(newLockInfo('test', next.location)).catch(() => undefined);
+        return nextId ? { status: 500 } : answer;
+      };
+      await store.unlock(id);
+      expect(nextId).toBeDefined();
+      await expect(store.lock(newLockInfo('test', store.location))).rejects.toThrow(LockHeld);
+      await next.write(stateBytes(1), { lineage: 'one', serial: 1 });
+      await next.unlock(nextId);
+    });
+  }
+
+  // These are the stores where a write takes several steps.
+  if (['s3', 'consul', 'kubernetes'].includes(type))
+    test('a write that stops at any step leaves the earlier state or the new one', async (context) => {
+      const other = (await open(context, 'torn')).store(workspace);
+      const { relay, store } = await openRelayed(context, 'torn');
+      const large = { s3: 20, consul: 400_000, kubernetes: 1_050_000 }[type];
+      const sized = (serial, size) => stateBytes(serial, randomBytes(size).toString('base64'));
+      let [serial, current] = [0, undefined];
+      const changes = [
+        [large, large],
+        [10, large],
+        [large, 10],
+      ];
+      for (const [from, to] of process.env.ALL_STORES ? changes : changes.slice(0, 1)) {
+        for (let steps = 0, isDone = false; !isDone; steps++) {
+          await put(other, (current = sized(++serial, from)), serial);
+          let left = steps;
+          relay.meddle = (request, pass) => (changesStore(request) && --left < 0 ? { status: 400 } : pass());
+          const bytes = sized(++serial, to);
+          await store.read();
+          isDone = await store.write(bytes, { lineage: 'one', serial }).then(
+            () => true,
+            () => false,
+          );
+          const found = Buffer.from(await other.read());
+          expect(found.equals(bytes) || (!isDone && found.equals(current)), `${from} to ${to} after ${steps}`).toBe(
+            true,
+          );
+        }
+      }
+    });
+
+  if (type === 'consul')
+    test('without a lock, a write does not replace a state that has changed since it was read', async (context) => {
+      const unlocked = async () => (await open(context, 'unlocked', { lock: false })).store(workspace);
+      const [first, second] = [await unlocked(), await unlocked()];
+      await first.write(stateBytes(1));
+      await second.read();
+      await first.write(stateBytes(2));
+      await expect(second.write(stateBytes(3))).rejects.toThrow(/Someone else has written/);
+      expect(await textIn(first)).toBe(stateBytes(2).toString());
+    });
+
+  if (isService)
+    test("the workspace's name frees any lock, but only the one that was described", async (context) => {
+      const store = async () => (await open(context, 'forced')).store(workspace);
+      const [holder, breaker] = [await store(), await store()];
+      const anyLock = breaker.location.replace('tfe.example.com/', '');
+      const info = newLockInfo('OperationTypeApply', holder.location);
+      const id = await holder.lock(info);
+      expect(await breaker.describeLock()).toMatchObject({ ID: id, Who: info.Who, Operation: 'OperationTypeApply' });
+      await holder.unlock(id);
+      await holder.lock(newLockInfo('test', holder.location));
+      await expect(breaker.unlock(anyLock)).rejects.toThrow(/Another run has taken the lock/);
+      await (await store()).unlock(anyLock);
+      expect(await breaker.describeLock()).toBeUndefined();
     });
 
   test('a refusal is an error that quotes no secret, and not an absent state', async (context) => {

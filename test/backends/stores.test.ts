@@ -5,8 +5,10 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { expect, test as anyTest } from 'vitest';
 import { requires } from '../lab.ts';
+import { connect, stateBytes } from './clients.ts';
 import { project, terraformBlock } from './projects.ts';
 import { freePorts, Site } from './servers/processes.ts';
+import { changesStore, startRelay } from './servers/relay.ts';
 import { STORES } from './servers/stores.ts';
 
 const test = process.env.ALL_STORES ? anyTest : () => {};
@@ -199,4 +201,87 @@ test('azurerm: snapshots, a SAS token, and a token from the az command', async (
       { PATH: site.path('bin') + delimiter + process.env.PATH },
     ),
   ).toBe(value());
+});
+
+test('kubernetes: after a write that stopped half way, a plan makes the state readable for Terraform', async (context) => {
+  const { site, rig, using } = await start(context, 'kubernetes');
+  const relay = await startRelay(site, rig);
+  const backend = await connect('kubernetes', { ...rig.config('app'), host: relay.url }, site);
+  context.onTestFinished(() => backend.close());
+  const folder = using();
+  await folder.ok('loam', ['init']);
+  const writeUntil = async (stops, text) => {
+    relay.meddle = (request, pass) => (changesStore(request) && stops(request) ? { status: 400 } : pass());
+    await expect(backend.store('default').write(stateBytes(9, text))).rejects.toThrow(/400/);
+    relay.meddle = (_request, pass) => pass();
+    return text;
+  };
+  const large = () => randomBytes(1_100_000).toString('base64');
+  const isReadBy = async (tool, text) => (await folder.run(tool, ['output', '-raw', 'o'])).output === text;
+  const readers = async (text) => [await isReadBy('loam', text), await isReadBy('terraform', text)];
+  await backend.store('default').write(stateBytes(1, large()));
+
+  const torn = await writeUntil(({ url }) => url.endsWith('tfstate-default-app'), large());
+  expect(await readers(torn)).toEqual([true, false]);
+  await folder.ok('loam', ['plan']);
+  expect(await readers(torn)).toEqual([true, true]);
+  expect(await readers(await writeUntil(({ method }) => method === 'DELETE', 'with a surplus part'))).toEqual([
+    true,
+    true,
+  ]);
+  await backend.store('default').write(stateBytes(2));
+  const names = async () =>
+    JSON.parse((await rig.call('/api/v1/namespaces/default/secrets')).body).items.map(({ metadata }) => metadata.name);
+  expect(await names()).toEqual(['tfstate-default-app']);
+
+  // A spare that is left over troubles neither tool, and never stands in for a later state.
+  const text = await writeUntil(({ method }) => method === 'DELETE', large());
+  expect(await isReadBy('terraform', text)).toBe(true);
+  writeFileSync(site.path('value'), large());
+  await folder.ok('terraform', APPLY);
+  expect(await names()).toContain('tfstate-default-app-spare-1-0');
+  await rig.call('/api/v1/namespaces/default/secrets/tfstate-default-app-part-1', { method: 'DELETE' });
+  await expect(backend.store('default').read()).rejects.toThrow(/does not unzip/);
+});
+
+test("kubernetes: a missing namespace, another project's Secret, and a token that ends unannounced", async (context) => {
+  const { site, rig, using, readBack, refusal, takeTurns, value, script } = await start(context, 'kubernetes');
+  expect(await refusal({ namespace: 'mistyped' })).toContain('has no namespace "mistyped"');
+
+  await takeTurns({ secret_suffix: 'app-prod' });
+  const { code, output } = await using({ secret_suffix: 'prod' }).run('loam', ['init'], {
+    env: { TF_WORKSPACE: 'default-app' },
+  });
+  expect([code, output.replace(/\s+/g, ' ')]).toEqual([1, expect.stringContaining('secret_suffix "app-prod"')]);
+
+  script(
+    'token',
+    `[ -e asked ] && token=the-right-secret; touch asked; echo '{"status":{"token":"'\${token:-old}'"}}'`,
+  );
+  const exec = { api_version: 'client.authentication.k8s.io/v1', command: site.path('token') };
+  const direct = { config_path: undefined, host: rig.host, cluster_ca_certificate: readFileSync(rig.cert, 'utf8') };
+  expect(await readBack({ ...direct, exec, secret_suffix: 'app-prod' })).toBe(value());
+});
+
+test('azurerm: keys that Terraform reads otherwise, metadata of others, and a lease with no note', async (context) => {
+  const { rig, using, refusal, takeTurns, readBack, value } = await start(context, 'azurerm');
+  for (const key of ['./dot', 'a%20b', 'c?d']) {
+    const folder = using({ key });
+    await folder.ok('loam', ['init']);
+    await folder.ok('terraform', APPLY);
+    expect(await refusal({ key })).toContain('Terraform takes this "key" for another blob');
+  }
+  await takeTurns({ key: 'e f+é#g' });
+
+  const folder = using();
+  await folder.ok('loam', ['init']);
+  await folder.ok('loam', ['plan']);
+  const put = (comp, headers) => rig.call(`states/app.tfstate?comp=${comp}`, { method: 'PUT', headers });
+  await put('metadata', { 'x-ms-meta-team_a': 'x', 'x-ms-meta-team2': 'y' });
+  await folder.ok('loam', APPLY);
+  expect(await readBack()).toBe(value());
+  await put('lease', { 'x-ms-lease-action': 'acquire', 'x-ms-lease-duration': '-1' });
+  expect((await folder.run('loam', ['plan'])).output).toContain(
+    "az storage blob lease break --account-name loamtest -c 'states' -b 'app.tfstate'",
+  );
 });

@@ -8,7 +8,8 @@ import { entraTokens } from './entra.ts';
 
 const API_VERSION = '2023-11-03';
 const MANAGEMENT_API_VERSION = '2023-05-01';
-const RETRIES = 3;
+/** A busy partition answers 500 or 503. These waits add up to about eight seconds. */
+const RETRIES = 5;
 
 const CLOUDS = new Map([
   [
@@ -57,9 +58,12 @@ export interface BlobRequest {
   readonly query?: Readonly<Record<string, string>>;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: Uint8Array;
+  /** Sends the path as Terraform does: up to any `?`, with its `%` escapes and its `.` segments as they are. */
+  readonly isVerbatim?: boolean;
 }
 
 export interface StorageAccount {
+  readonly name: string;
   readonly origin: string;
   /** `path` is a container, or a blob in one. */
   send(path: string, request: BlobRequest): Promise<HttpResponse>;
@@ -105,10 +109,13 @@ export async function openStorageAccount(settings: Settings, around: Surrounding
   }
   const seconds = settings.count('timeout_seconds', 'ARM_TIMEOUT_SECONDS');
   return {
+    name,
     origin,
-    async send(path, { method = 'GET', query = {}, headers: given, body }) {
+    async send(path, { method = 'GET', query = {}, headers: given, body, isVerbatim }) {
       const search = [new URLSearchParams(query).toString().replaceAll('+', '%20'), sas].filter(Boolean).join('&');
-      const url = new URL(`${origin}/${path.split('/').map(encodeURIComponent).join('/')}?${search}`);
+      const escaped = `/${path.split('/').map(encodeURIComponent).join('/')}`;
+      const url = new URL(`${origin}${escaped}?${search}`);
+      const exactPath = isVerbatim ? escaped.split('%3F')[0]!.replace(/%25(?=[\da-f]{2})/gi, '%') : url.pathname;
       const headers: Record<string, string> = {
         ...given,
         'x-ms-date': new Date().toUTCString(),
@@ -116,10 +123,11 @@ export async function openStorageAccount(settings: Settings, around: Surrounding
       };
       if (method === 'PUT') headers['content-length'] = `${body?.length ?? 0}`;
       if (key)
-        headers.authorization = `SharedKey ${name}:${signature(key, method, `/${name}${url.pathname}`, query, headers)}`;
+        headers.authorization = `SharedKey ${name}:${signature(key, method, `/${name}${exactPath}`, query, headers)}`;
       else if (!sas) headers.authorization = `Bearer ${await tokenFor('https://storage.azure.com')}`;
       return client.request({
         url,
+        exactPath,
         method,
         headers,
         body,
@@ -131,6 +139,13 @@ export async function openStorageAccount(settings: Settings, around: Surrounding
   };
 }
 
+export const errorCodeOf = ({ headers }: HttpResponse): string => String(headers['x-ms-error-code'] ?? '');
+
+export function expected(action: string, response: HttpResponse, ...alsoFine: string[]): HttpResponse {
+  if (response.status < 300 || alsoFine.includes(errorCodeOf(response))) return response;
+  throw refusal(action, response, errorCodeOf(response));
+}
+
 function signature(
   key: string,
   method: string,
@@ -138,8 +153,10 @@ function signature(
   query: Readonly<Record<string, string>>,
   headers: Readonly<Record<string, string>>,
 ): string {
+  // The service puts an underscore before the digits, which shows in the names of a blob's metadata.
+  const rank = (name: string): string => name.replaceAll('_', ' ');
   const lines = (pairs: [string, string][]): string[] =>
-    pairs.toSorted(([a], [b]) => compareText(a, b)).map(([name, value]) => `${name}:${value}`);
+    pairs.toSorted(([a], [b]) => compareText(rank(a), rank(b))).map(([name, value]) => `${name}:${value}`);
   const standard = SIGNED.map((name) => (headers[name] === '0' ? '' : (headers[name] ?? '')));
   const own = lines(Object.entries(headers).filter(([name]) => name.startsWith('x-ms-')));
   const text = [method, ...standard, ...own, resource, ...lines(Object.entries(query))].join('\n');

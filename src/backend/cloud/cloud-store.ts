@@ -1,14 +1,16 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { Failure, parseConstraints, parseVersion, satisfies, TERRAFORM_VERSION } from '../../base/index.ts';
 import { LockHeld, OnlyOutputsReadable, type LockInfo, type StateStore, type Surroundings } from '../backend.ts';
-import { lockLost, notEmpty, notLocked } from '../store-faults.ts';
+import { checkHolder, lockLost, notEmpty, notLocked } from '../store-faults.ts';
 import { errorsIn, resourceIn, type CloudApi, type Resource } from './api.ts';
 import { outputsOf, readOutputs } from './state-outputs.ts';
 
 /** The service refuses to unlock until it has processed the last state. */
 const UNLOCK_TRIES = 30;
 const WRITE_RETRIES = 4;
+const OWN_REASON = /^(\S+) by (.*) with loam \(([\da-f-]+)\), since (\S+)$/;
 /** Each write is kept for ever as a version, so an apply makes few. The journal covers the time between. */
 const SNAPSHOT_PAUSE_MS = 20_000;
 
@@ -40,16 +42,17 @@ export class CloudStore implements StateStore {
   readonly snapshotPauseMs = SNAPSHOT_PAUSE_MS;
   readonly #place: CloudPlace;
   readonly #around: Surroundings;
-  /** The service's locks have no id, so the workspace's name serves as one. */
-  readonly #lockId: string;
+  /** The service's locks have no id, so to Terraform the workspace's name stands for any of them. */
+  readonly #anyLockId: string;
   /** The reason tells this run's lock from a later one of the same token. It is as the service repeats it, if it does. */
   #held: { readonly workspaceId: string; readonly reason: string } | undefined;
+  #described: LockInfo | undefined;
 
   constructor(place: CloudPlace, around: Surroundings) {
     this.#place = place;
     this.#around = around;
-    this.#lockId = `${place.organization}/${place.name}`;
-    this.location = `${place.api.host}/${this.#lockId}`;
+    this.#anyLockId = `${place.organization}/${place.name}`;
+    this.location = `${place.api.host}/${this.#anyLockId}`;
   }
 
   async read(): Promise<Uint8Array | undefined> {
@@ -93,59 +96,67 @@ export class CloudStore implements StateStore {
     resourceIn(api.expect('write the state', await api.send({ url, method: 'POST', body, retries: WRITE_RETRIES })));
   }
 
-  async lock({ ID, Operation, Who }: LockInfo): Promise<string> {
+  async lock({ ID, Operation, Who, Created }: LockInfo): Promise<string> {
     const { api } = this.#place;
+    const before = await readWorkspace(this.#place);
+    if (runsRemotely(before, this.#around) && !this.#around.ignoreRemoteVersion) this.#checkVersion(before);
+    const body = JSON.stringify({ reason: `${Operation} by ${Who} with loam (${ID}), since ${Created}` });
+    const url = `workspaces/${before.id}/actions/lock`;
+    const response = await api.send({ url, method: 'POST', body, retries: WRITE_RETRIES });
+    const isRefused = response.status === 409;
+    const workspace = isRefused
+      ? await readWorkspace(this.#place)
+      : resourceIn(api.expect('lock the workspace', response));
+    const holder = this.#holderOf(workspace);
+    // A retry can meet the lock that its own first attempt took.
+    if (isRefused && holder.ID !== ID) throw new LockHeld({ ...holder, Info: holder.Info || errorsIn(response) });
+    this.#held = { workspaceId: before.id, reason: workspace.text('locked-reason') };
+    return holder.ID;
+  }
+
+  async describeLock(): Promise<LockInfo | undefined> {
     const workspace = await readWorkspace(this.#place);
-    if (runsRemotely(workspace, this.#around) && !this.#around.ignoreRemoteVersion) this.#checkVersion(workspace);
-    const body = JSON.stringify({
-      reason: `${Operation} by ${Who} with loam (${ID}), since ${new Date().toISOString()}`,
-    });
-    const response = await api.send({ url: `workspaces/${workspace.id}/actions/lock`, method: 'POST', body });
-    if (response.status === 409) {
-      const [holder = 'Someone'] = workspace.related('locked-by');
-      const reason = workspace.text('locked-reason');
-      throw new LockHeld({
-        ID: this.#lockId,
-        Path: this.location,
-        Who: holder,
-        Created: /since (\S+)$/.exec(reason)?.[1] ?? '',
-        Info: reason || errorsIn(response),
-        Operation: '',
-        Version: '',
-      });
-    }
-    const reason = resourceIn(api.expect('lock the workspace', response)).text('locked-reason');
-    this.#held = { workspaceId: workspace.id, reason };
-    return this.#lockId;
+    this.#described = this.#holderOf(workspace);
+    return workspace.field('locked') === false ? undefined : this.#described;
   }
 
   async unlock(id: string): Promise<void> {
-    if (id !== this.#lockId)
-      throw new Failure(
-        'Failed to unlock state',
-        `The id of this workspace's lock is ${this.#lockId}, not ${id}, so it was left in place.`,
-      );
+    const { api } = this.#place;
+    let meant = this.#described;
+    // Only an administrator may force, and the lock of a run that died is often the same user's.
+    let verb = this.#held || id !== this.#anyLockId ? 'unlock' : 'force-unlock';
     for (let tries = 1; ; tries++) {
       const workspace = await this.#workspace();
-      if (workspace.field('locked') === false || this.#hasLostLock(workspace)) {
+      const holder = this.#holderOf(workspace);
+      const isFree = workspace.field('locked') === false;
+      if (isFree || this.#hasLostLock(workspace) || !isDeepStrictEqual(holder, (meant ??= holder))) {
         // An earlier try may have worked although its answer said otherwise.
         if (tries > 1) break;
-        if (!workspace.is('locked')) throw notLocked(this.location);
+        if (isFree) throw notLocked(this.location);
         throw new Failure(
           'Failed to unlock state',
           `Another run has taken the lock on ${this.location}, so it was left in place.`,
         );
       }
-      const url = `workspaces/${workspace.id}/actions/${this.#held ? 'unlock' : 'force-unlock'}`;
-      const response = await this.#place.api.send({ url, method: 'POST' });
+      if (id !== this.#anyLockId) checkHolder(id, holder);
+      const response = await api.send({ url: `workspaces/${workspace.id}/actions/${verb}`, method: 'POST' });
       const mayPass = response.status >= 500 || /pending/i.test(errorsIn(response));
-      if (!mayPass || tries === UNLOCK_TRIES) {
-        this.#place.api.expect('unlock state', response);
+      if (mayPass && tries < UNLOCK_TRIES) await sleep(1000);
+      else if (response.status === 409 && !mayPass && verb === 'unlock' && !this.#held) verb = 'force-unlock';
+      else {
+        api.expect('unlock state', response);
         break;
       }
-      await sleep(1000);
     }
-    this.#held = undefined;
+    this.#held = this.#described = undefined;
+  }
+
+  /** A lock that loam took has its own id, in the reason. */
+  #holderOf(workspace: Resource): LockInfo {
+    const Info = workspace.text('locked-reason');
+    const [account = 'Someone'] = workspace.related('locked-by');
+    const [, Operation = '', Who = account, ID = this.#anyLockId, Created = ''] = OWN_REASON.exec(Info) ?? [];
+    return { ID, Path: this.location, Operation, Who, Version: '', Created, Info };
   }
 
   /** By its id once it is locked, since it may be renamed during a run. */

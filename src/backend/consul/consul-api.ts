@@ -2,7 +2,7 @@ import { Failure } from '../../base/index.ts';
 import { basicAuthorization, fieldOf, HttpClient, textOf, tryParseJson, type HttpResponse } from '../../net/index.ts';
 import type { Surroundings } from '../backend.ts';
 import { readSettingFile } from '../setting-files.ts';
-import type { Settings } from '../settings.ts';
+import { FALSE_WORD, TRUE_WORD, type Settings } from '../settings.ts';
 import { refusal } from '../store-faults.ts';
 
 export interface ConsulEntry {
@@ -28,7 +28,7 @@ export class ConsulApi {
   constructor(settings: Settings, around: Surroundings) {
     const { env } = around;
     const address = settings.text('address', 'CONSUL_HTTP_ADDR') ?? '127.0.0.1:8500';
-    const scheme = settings.text('scheme') ?? (/^(1|t|true)$/i.test(env.CONSUL_HTTP_SSL ?? '') ? 'https' : 'http');
+    const scheme = settings.text('scheme') ?? (TRUE_WORD.test(env.CONSUL_HTTP_SSL ?? '') ? 'https' : 'http');
     const base = URL.parse(address.includes('://') ? address : `${scheme}://${address}`);
     this.#base =
       base && /^https?:$/.test(base.protocol)
@@ -44,7 +44,7 @@ export class ConsulApi {
       cert: file('cert_file', 'CONSUL_CLIENT_CERT'),
       key: file('key_file', 'CONSUL_CLIENT_KEY'),
       serverName: env.CONSUL_TLS_SERVER_NAME || undefined,
-      skipVerify: env.CONSUL_HTTP_SSL_VERIFY === 'false',
+      skipVerify: FALSE_WORD.test(env.CONSUL_HTTP_SSL_VERIFY ?? ''),
     });
     const [user, ...password] = settings.text('http_auth', 'CONSUL_HTTP_AUTH')?.split(':') ?? [];
     const token =
@@ -77,7 +77,9 @@ export class ConsulApi {
 
   /** False if a condition in the query did not hold. */
   async put(action: string, key: string, value: Uint8Array | string, query: Query = {}): Promise<boolean> {
-    return (await this.call(action, 'PUT', `kv/${key}`, query, value)) === true;
+    const answer = await this.call(action, 'PUT', `kv/${key}`, query, value);
+    if (answer === true || (answer === false && Object.keys(query).length > 0)) return answer;
+    throw this.#notConsul(action);
   }
 
   async delete(action: string, key: string, query: Query = {}): Promise<void> {
@@ -108,7 +110,11 @@ export class ConsulApi {
     if (status !== 200) throw refusal(action, response, body.toString());
     const json = tryParseJson(body.toString());
     if (Array.isArray(json) && (json.length > 0 || 'keys' in query)) return json as unknown[];
-    throw new Failure(`Failed to ${action}`, `${this.host} did not answer as Consul does.`);
+    throw this.#notConsul(action);
+  }
+
+  #notConsul(action: string): Failure {
+    return new Failure(`Failed to ${action}`, `${this.host} did not answer as Consul does.`);
   }
 
   #send(method: string, path: string, query: Query, body?: Uint8Array | string): Promise<HttpResponse> {

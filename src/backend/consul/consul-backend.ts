@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import { Failure } from '../../base/index.ts';
 import { textOf, textsOf, tryParseJson } from '../../net/index.ts';
 import { blockSchema } from '../../schema/index.ts';
 import { BOOL, STRING } from '../../values/index.ts';
 import { DEFAULT_WORKSPACE, withDefault, type BackendType, type LockInfo, type StateStore } from '../backend.ts';
 import { chunksOf, unzipped } from '../packing.ts';
 import { SECRET } from '../settings.ts';
-import { noLocking, notEmpty } from '../store-faults.ts';
+import { noLocking, notEmpty, writtenMeanwhile } from '../store-faults.ts';
+import { DamagedState } from '../stored-state.ts';
 import { ConsulApi, type ConsulEntry } from './consul-api.ts';
 import { SessionLock } from './session-lock.ts';
 
@@ -37,15 +37,12 @@ export const backendType: BackendType = {
     const api = new ConsulApi(settings, around);
     const start = `${path}-env:`;
     const options = { compresses: settings.flag('gzip') ?? false, locks: settings.flag('lock') ?? true };
-    const store = (workspace: string) =>
-      new ConsulStore(api, workspace === DEFAULT_WORKSPACE ? path : start + workspace, options);
     return {
       async workspaces() {
         const names = (await api.keys('list workspaces', start)).map((key) => key.slice(start.length));
         return withDefault(names.filter((name) => name !== '' && !name.includes('/')));
       },
-      deleteWorkspace: (workspace) => store(workspace).delete(),
-      store,
+      store: (workspace) => new ConsulStore(api, workspace === DEFAULT_WORKSPACE ? path : start + workspace, options),
       close: () => Promise.resolve(api.close()),
     };
   },
@@ -57,6 +54,11 @@ class ConsulStore implements StateStore {
   readonly #path: string;
   readonly #compresses: boolean;
   readonly #lock: SessionLock | undefined;
+  /**
+   * The digests of what the key may hold, going by this run's reads and writes: two after a write with no answer.
+   * A write replaces nothing else, which guards a state that nobody locks.
+   */
+  #expected: readonly string[] | undefined;
 
   constructor(api: ConsulApi, path: string, { compresses, locks }: { compresses: boolean; locks: boolean }) {
     this.location = `consul://${api.host}/${path}`;
@@ -67,52 +69,60 @@ class ConsulStore implements StateStore {
   }
 
   async read(): Promise<Uint8Array | undefined> {
-    const entry = await this.#api.get('read the state', this.#path);
+    const entry = await this.#readKey();
     if (!entry) return undefined;
     const { chunks, hash } = indexIn(entry);
-    const parts = await Promise.all(
-      chunks.map(async (key) => (await this.#api.get('read the state', key))?.value ?? Buffer.alloc(0)),
-    );
-    const stored = hash ? Buffer.concat(parts) : entry.value;
+    const parts = await Promise.all(chunks.map((key) => this.#api.get('read the state', key)));
+    // A reader without the lock can come between a writer's new list and its removal of the old parts.
+    if (parts.includes(undefined) && (await this.#readKey())?.index !== entry.index) return this.read();
+    const stored = hash ? Buffer.concat(parts.flatMap((part) => part?.value ?? [])) : entry.value;
     const bytes = stored[0] === 0x1f ? unzipped(stored, this.location) : stored;
-    if (hash && hash !== md5(bytes))
-      throw new Failure(
-        'Failed to load state',
-        `The parts of ${this.location} do not add up to its hash. If a run was writing just now, try again.`,
-      );
-    return notEmpty(bytes, this.location);
+    if (!hash || hash === md5(bytes)) return notEmpty(bytes, this.location);
+    const detail = `The parts of ${this.location} do not add up to its hash. "loam state history" lists this machine's recent snapshots, or replace it with: loam state push -force FILE`;
+    throw new DamagedState(bytes, detail, undefined);
   }
 
   /** New parts go under new keys, and the old ones last, so that a write that stops anywhere leaves a whole state. */
   async write(bytes: Uint8Array): Promise<void> {
     const [api, action] = [this.#api, 'write the state'];
+    const packed = this.#compresses ? gzipSync(bytes) : bytes;
+    const hash = md5(bytes);
+    const parts = packed.length > CHUNK_BYTES ? chunksOf(packed, CHUNK_BYTES) : [];
+    const chunks = parts.map((_, at) => `${this.#path.replace(/\/+$/, '')}/tfstate.${hash}/${at}`);
+    const value = parts.length > 0 ? Buffer.from(JSON.stringify({ chunks, 'current-hash': hash })) : packed;
+    for (const [at, part] of parts.entries()) await api.put(action, chunks[at]!, part);
     const previous = await api.get(action, this.#path);
     await this.#lock?.checkStillHeld();
-    let value: Uint8Array | string = this.#compresses ? gzipSync(bytes) : bytes;
-    const hash = md5(bytes);
-    const parts = value.length > CHUNK_BYTES ? chunksOf(value, CHUNK_BYTES) : [];
-    const chunks = parts.map((_, at) => `${this.#path.replace(/\/+$/, '')}/tfstate.${hash}/${at}`);
-    for (const [at, part] of parts.entries()) await api.put(action, chunks[at]!, part);
-    if (parts.length > 0) value = JSON.stringify({ chunks, 'current-hash': hash });
-    if (!(await api.put(action, this.#path, value, { cas: previous?.index ?? '0' }))) {
-      throw new Failure('Failed to write the state', `Someone else wrote ${this.location} at the same moment.`);
-    }
+    if (this.#expected && !this.#expected.includes(digestOf(previous))) throw writtenMeanwhile(this.location);
+    this.#expected = [digestOf(previous), md5(value)];
+    const isPut = await api.put(action, this.#path, value, { cas: previous?.index ?? '0' });
+    // A retry can meet what its own first attempt wrote.
+    if (!isPut && digestOf(await api.get(action, this.#path)) !== md5(value)) throw writtenMeanwhile(this.location);
+    this.#expected = [md5(value)];
     await this.#deleteChunks(previous, chunks);
   }
 
   async delete(): Promise<void> {
     const previous = await this.#api.get('delete the workspace', this.#path);
+    await this.#lock?.checkStillHeld();
     await this.#api.delete('delete the workspace', this.#path);
     await this.#deleteChunks(previous, []);
   }
 
   async lock(info: LockInfo): Promise<string> {
+    this.#expected = undefined;
     return (await this.#lock?.take(info)) ?? NO_LOCK;
   }
 
   async unlock(id: string): Promise<void> {
     if (!this.#lock && id !== NO_LOCK) throw noLocking(this.location);
     await this.#lock?.release(id);
+  }
+
+  async #readKey(): Promise<ConsulEntry | undefined> {
+    const entry = await this.#api.get('read the state', this.#path);
+    this.#expected = [digestOf(entry)];
+    return entry;
   }
 
   async #deleteChunks(entry: ConsulEntry | undefined, kept: readonly string[]): Promise<void> {
@@ -125,6 +135,10 @@ class ConsulStore implements StateStore {
 function indexIn({ value }: ConsulEntry): { chunks: string[]; hash: string | undefined } {
   const json = value.includes('"current-hash"') ? tryParseJson(value.toString()) : undefined;
   return { chunks: textsOf(json, 'chunks'), hash: textOf(json, 'current-hash') };
+}
+
+function digestOf(entry: ConsulEntry | undefined): string {
+  return entry ? md5(entry.value) : '';
 }
 
 function md5(bytes: Uint8Array): string {

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { blockSchema } from '../../schema/index.ts';
 import { listOf, STRING } from '../../values/index.ts';
 import { withDefault, type BackendType, type StateStore } from '../backend.ts';
-import { checkStillHeld, releaseSlots, takeSlots, type LockSlot } from '../lock-slot.ts';
+import { SlotLock, type LockSlot } from '../lock-slot.ts';
 import { SECRET } from '../settings.ts';
 import { notEmpty } from '../store-faults.ts';
 import { GcsBucket } from './gcs-bucket.ts';
@@ -35,7 +35,6 @@ export const backendType: BackendType = {
           names.flatMap((name) => (name.endsWith(EXTENSION) ? name.slice(folder.length, -EXTENSION.length) : [])),
         );
       },
-      deleteWorkspace: (workspace) => bucket.delete('delete the workspace', folder + workspace + EXTENSION),
       store: (workspace) => gcsStore(bucket, folder + workspace),
       close: () => Promise.resolve(bucket.close()),
     };
@@ -46,31 +45,31 @@ function gcsStore(bucket: GcsBucket, stem: string): StateStore {
   const [stateName, lockName] = [stem + EXTENSION, `${stem}.tflock`];
   const location = `gs://${bucket.name}/${stateName}`;
   const readLock = () => bucket.get('read the lock', lockName, false);
-  let heldId: string | undefined;
   const slot: LockSlot = {
     fill: (text) => bucket.putNew('lock the state', lockName, Buffer.from(text)),
     read: async () => (await readLock())?.bytes.toString(),
     async clear(text) {
-      const lock = await readLock();
-      if (lock?.bytes.toString() === text) await bucket.delete('unlock state', lockName, lock.generation);
+      const found = await readLock();
+      if (found?.bytes.toString() === text) await bucket.delete('unlock state', lockName, found.generation);
     },
   };
+  const lock = new SlotLock([slot], location);
   return {
     location,
     read: () => bucket.get('read the state', stateName, true).then((found) => found && notEmpty(found.bytes, location)),
     async write(bytes) {
-      if (heldId) await checkStillHeld([slot], heldId, location);
+      await lock.checkStillHeld();
       await bucket.putState('write the state', stateName, bytes);
     },
-    async lock(info) {
-      await takeSlots([slot], { ...info, Path: `gs://${bucket.name}/${lockName}` });
-      return (heldId = info.ID);
+    async delete() {
+      await lock.checkStillHeld();
+      await bucket.delete('delete the workspace', stateName);
     },
+    lock: (info) => lock.take({ ...info, Path: `gs://${bucket.name}/${lockName}` }),
     async unlock(id) {
       // Terraform's lock errors give the object's generation as the id.
-      const lock = /^\d+$/.test(id) ? await readLock() : undefined;
-      await (lock?.generation === id ? slot.clear(lock.bytes.toString()) : releaseSlots([slot], id, location));
-      heldId = undefined;
+      const found = /^\d+$/.test(id) ? await readLock() : undefined;
+      await (found?.generation === id ? slot.clear(found.bytes.toString()) : lock.release(id));
     },
   };
 }

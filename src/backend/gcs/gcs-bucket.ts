@@ -82,7 +82,8 @@ export class GcsBucket {
     const response = await this.#send(this.#pathOf(object), generation ? { ifGenerationMatch: generation } : {}, {
       method: 'DELETE',
     });
-    if (response.status !== 404) expected(action, response);
+    // Either way that generation is gone, perhaps by an earlier attempt.
+    if (response.status !== 404 && response.status !== 412) expected(action, response);
   }
 
   /** Those with no further slash after the prefix. */

@@ -53,8 +53,6 @@ export const backendType: BackendType = {
     return {
       onlyWorkspace: DEFAULT_WORKSPACE,
       workspaces: () => Promise.resolve([DEFAULT_WORKSPACE]),
-      deleteWorkspace: () =>
-        Promise.reject(new Failure('Failed to delete workspace', 'The http backend has no workspaces.')),
       store: () => store,
       close: () => Promise.resolve(client.close()),
     };

@@ -1,10 +1,12 @@
 import { Failure } from '../../base/index.ts';
-import { fieldOf, HttpClient, runProgram, textOf, tryParseJson } from '../../net/index.ts';
+import { fieldOf, HttpClient, runProgram, textOf, tryParseJson, type HttpResponse } from '../../net/index.ts';
 import type { Surroundings } from '../backend.ts';
 import { refusal } from '../store-faults.ts';
 import type { ClusterAccess } from './kubeconfig.ts';
 
 const RENEW_EARLY_MS = 30_000;
+/** A busy server answers 429 and asks for a wait. Each of our writes is conditional, so it may be repeated. */
+const RETRIES = 5;
 
 interface Connection {
   readonly client: HttpClient;
@@ -17,6 +19,7 @@ export class Cluster {
   readonly server: string;
   readonly #access: ClusterAccess;
   readonly #around: Surroundings;
+  readonly #clients: HttpClient[] = [];
   #connection: Connection | undefined;
 
   constructor(access: ClusterAccess, around: Surroundings) {
@@ -32,27 +35,38 @@ export class Cluster {
     path: string,
     { json, tolerated = [] }: { json?: object; tolerated?: readonly string[] } = {},
   ): Promise<object | undefined> {
-    const { client, token } = await this.#connect();
-    const headers = {
-      authorization: this.#access.authorization() ?? (token && `Bearer ${token}`),
-      accept: 'application/json',
-      'content-type': 'application/json',
-    };
-    const response = await client.request({
-      url: this.server + path,
-      method,
-      headers,
-      body: json && JSON.stringify(json),
-      retries: 2,
-    });
+    const response = await this.#send(method, path, json);
     const answer = tryParseJson(response.body.toString());
     if (response.status < 300 && textOf(answer, 'kind')) return answer as object;
     if (tolerated.includes(textOf(answer, 'reason') ?? '')) return undefined;
     throw refusal(action, response, textOf(answer, 'message') ?? 'not as Kubernetes does');
   }
 
+  /** False too if the server will not say. */
+  async lacks(path: string): Promise<boolean> {
+    return textOf(tryParseJson((await this.#send('GET', path)).body.toString()), 'reason') === 'NotFound';
+  }
+
   close(): void {
-    this.#connection?.client.close();
+    for (const client of this.#clients) client.close();
+  }
+
+  async #send(method: string, path: string, json?: object): Promise<HttpResponse> {
+    const attempt = async (): Promise<HttpResponse> => {
+      const { client, token } = await this.#connect();
+      const headers = {
+        authorization: this.#access.authorization() ?? (token && `Bearer ${token}`),
+        accept: 'application/json',
+        'content-type': 'application/json',
+      };
+      const body = json && JSON.stringify(json);
+      return client.request({ url: this.server + path, method, headers, body, retries: RETRIES });
+    };
+    const response = await attempt();
+    if (response.status !== 401 || !this.#access.program) return response;
+    // A program need not say when its credentials end, and they may end early.
+    this.#connection = undefined;
+    return attempt();
   }
 
   async #connect(): Promise<Connection> {
@@ -67,6 +81,7 @@ export class Cluster {
       cert: textOf(issued, 'clientCertificateData') ?? tls.cert,
       key: textOf(issued, 'clientKeyData') ?? tls.key,
     });
+    this.#clients.push(client);
     return (this.#connection = {
       client,
       token: textOf(issued, 'token'),

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { lstatSync, mkdirSync, readdirSync, rmdirSync, unlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { codeOf, compareText, Failure, messageOf } from '../../base/index.ts';
 import { DEFAULT_WORKSPACE, type Backend, type StateStore } from '../backend.ts';
@@ -27,7 +27,7 @@ export function localBackend({ cwd, path, workspaceDir = 'terraform.tfstate.d', 
       return Promise.resolve();
     },
     deleteWorkspace(name) {
-      rmSync(join(folder, name), { recursive: true, force: true });
+      removeIfUnused(join(folder, name));
       return Promise.resolve();
     },
     store(workspace): StateStore {
@@ -35,7 +35,13 @@ export function localBackend({ cwd, path, workspaceDir = 'terraform.tfstate.d', 
       const input = flags.state ?? usual;
       const output = flags.stateOut ?? input;
       const backup = flags.backup === '-' ? undefined : (flags.backup ?? `${output}.backup`);
-      return new LocalStore({ cwd, input, output, backup });
+      return new LocalStore({
+        cwd,
+        input,
+        output,
+        backup,
+        ownsFolder: workspace !== DEFAULT_WORKSPACE && output === usual,
+      });
     },
     close: () => Promise.resolve(),
   };
@@ -48,5 +54,15 @@ function listFolders(folder: string): string[] {
   } catch (cause) {
     if (codeOf(cause) === 'ENOENT') return [];
     throw new Failure('Failed to list workspaces', messageOf(cause), { cause });
+  }
+}
+
+function removeIfUnused(folder: string): void {
+  try {
+    if (lstatSync(folder).isSymbolicLink()) unlinkSync(folder);
+    else rmdirSync(folder);
+  } catch (cause) {
+    if (['ENOENT', 'ENOTEMPTY', 'EEXIST'].includes(codeOf(cause) ?? '')) return;
+    throw new Failure('Failed to delete the workspace', messageOf(cause), { cause });
   }
 }

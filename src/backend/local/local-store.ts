@@ -3,8 +3,10 @@ import {
   constants,
   existsSync,
   fstatSync,
+  lstatSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
   rmSync,
   statSync,
@@ -21,6 +23,8 @@ export interface LocalPaths {
   readonly input: string;
   readonly output: string;
   readonly backup: string | undefined;
+  /** The output's folder is this workspace's alone. */
+  readonly ownsFolder?: boolean;
 }
 
 /**
@@ -36,10 +40,13 @@ export class LocalStore implements StateStore {
   readonly #backup: string | undefined;
   readonly #lockInfo: string;
   readonly #recovery: string;
+  readonly #ownsFolder: boolean;
   #lock: { readonly fd: number; readonly id: string; readonly madeFile: boolean } | undefined;
   #hasWritten = false;
+  #isDeleted = false;
 
-  constructor({ cwd, input, output, backup }: LocalPaths) {
+  constructor({ cwd, input, output, backup, ownsFolder = false }: LocalPaths) {
+    this.#ownsFolder = ownsFolder;
     this.location = input;
     this.backupLocation = backup;
     this.#input = resolve(cwd, input);
@@ -77,6 +84,18 @@ export class LocalStore implements StateStore {
     });
   }
 
+  /** The state file goes last, since others can take the lock from then on. A linked folder is left as it is. */
+  delete(): Promise<void> {
+    return attempt('Failed to delete the workspace', this.location, () => {
+      const folder = dirname(this.#output);
+      if (!this.#ownsFolder || !lstatSync(folder).isDirectory()) return;
+      const others = readdirSync(folder).filter((name) => name !== basename(this.#output));
+      for (const name of others) rmSync(join(folder, name), { recursive: true, force: true });
+      rmSync(this.#output, { force: true });
+      this.#isDeleted = true;
+    });
+  }
+
   hasBackup(): boolean {
     return this.#backup !== undefined && (statSync(this.#backup, { throwIfNoEntry: false })?.size ?? 0) > 0;
   }
@@ -111,8 +130,10 @@ export class LocalStore implements StateStore {
         );
       }
       const { fd, madeFile } = this.#lock;
-      rmSync(this.#lockInfo, { force: true });
-      if (madeFile && fstatSync(fd).size === 0) rmSync(this.#output, { force: true });
+      if (!this.#isDeleted) {
+        rmSync(this.#lockInfo, { force: true });
+        if (madeFile && fstatSync(fd).size === 0) rmSync(this.#output, { force: true });
+      }
       closeSync(fd);
       this.#lock = undefined;
     });

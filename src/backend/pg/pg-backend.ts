@@ -53,9 +53,6 @@ export const backendType: BackendType = {
         );
         return withDefault(rows.map(({ name }) => name));
       },
-      async deleteWorkspace(name) {
-        await session.rows('delete the workspace', `DELETE FROM ${table} WHERE name = $1`, [name]);
-      },
       store: (workspace) => new PgStore(session, table, workspace),
       close: () => session.close(),
     };
@@ -124,6 +121,10 @@ class PgStore implements StateStore {
     await this.#session.rows('lock the state', 'SELECT pg_advisory_lock($1)', [row!.id]);
     this.#held.key = row!.id;
     await this.#release(CREATION_KEY);
+  }
+
+  async delete(): Promise<void> {
+    await this.#session.rows('delete the workspace', `DELETE FROM ${this.#table} WHERE name = $1`, [this.#name]);
   }
 
   /** Whoever holds the creation lock may have just made this row, so it is needed even when the row exists. */

@@ -7,6 +7,7 @@ import {
   S3Client,
   type ObjectCannedACL,
   type PutObjectCommandInput,
+  type S3ClientConfig,
 } from '@aws-sdk/client-s3';
 import type { Settings } from '../settings.ts';
 import { awsErrorName, rethrowAs, type AwsAccess } from './aws-access.ts';
@@ -18,6 +19,7 @@ type CustomerKey = Pick<PutObjectCommandInput, 'SSECustomerAlgorithm' | 'SSECust
 /** The objects of one bucket, with the block's encryption and access settings on each. */
 export class Bucket {
   readonly name: string;
+  readonly #config: S3ClientConfig;
   readonly #client: S3Client;
   readonly #customerKey: CustomerKey | undefined;
   readonly #onWrite: Partial<PutObjectCommandInput>;
@@ -25,13 +27,14 @@ export class Bucket {
   constructor(name: string, settings: Settings, access: AwsAccess) {
     this.name = name;
     const skipsChecksum = settings.flag('skip_s3_checksum');
-    this.#client = new S3Client({
+    this.#config = {
       ...access.configFor('s3'),
       forcePathStyle: settings.flag('use_path_style') ?? settings.flag('force_path_style'),
       requestChecksumCalculation: 'WHEN_REQUIRED',
       responseChecksumValidation: skipsChecksum ? 'WHEN_REQUIRED' : 'WHEN_SUPPORTED',
       expectContinueHeader: false,
-    });
+    };
+    this.#client = new S3Client(this.#config);
     const customerKey = customerKeyOf(settings);
     const kmsKey = settings.text('kms_key_id');
     if (customerKey && kmsKey)
@@ -87,10 +90,12 @@ export class Bucket {
     }
   }
 
-  async delete(action: string, Key: string): Promise<void> {
-    await this.#client
-      .send(new DeleteObjectCommand({ Bucket: this.name, Key }))
-      .catch(rethrowAs(action, this.urlOf(Key)));
+  async delete(action: string, Key: string, client = this.#client): Promise<void> {
+    await client.send(new DeleteObjectCommand({ Bucket: this.name, Key })).catch(rethrowAs(action, this.urlOf(Key)));
+  }
+
+  deleteOnce(action: string, Key: string): Promise<void> {
+    return this.delete(action, Key, new S3Client({ ...this.#config, maxAttempts: 1 }));
   }
 
   async keys(Prefix: string): Promise<string[]> {

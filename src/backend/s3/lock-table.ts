@@ -15,31 +15,16 @@ export class LockTable {
   slot(path: string): LockSlot {
     const [TableName, Key] = [this.name, { LockID: { S: path } }];
     return {
-      fill: (text) =>
-        this.#client
-          .send(
-            new PutItemCommand({
-              TableName,
-              Item: { ...Key, Info: { S: text } },
-              ConditionExpression: 'attribute_not_exists(LockID)',
-            }),
-          )
-          .then(
-            () => true,
-            (error: unknown) =>
-              awsErrorName(error) === 'ConditionalCheckFailedException'
-                ? false
-                : this.#failing('lock the state')(error),
-          ),
+      fill: (text) => {
+        const item = { TableName, Item: { ...Key, Info: { S: text } } };
+        const command = new PutItemCommand({ ...item, ConditionExpression: 'attribute_not_exists(LockID)' });
+        return this.#ifConditionHolds('lock the state', this.#client.send(command));
+      },
       read: () => this.#get(path, 'Info'),
       clear: async (text) => {
-        const unchanged = {
-          ConditionExpression: 'attribute_not_exists(LockID) OR Info = :info',
-          ExpressionAttributeValues: { ':info': { S: text } },
-        };
-        await this.#client
-          .send(new DeleteItemCommand({ TableName, Key, ...unchanged }))
-          .catch(this.#failing('unlock state'));
+        const unchanged = { ConditionExpression: 'Info = :info', ExpressionAttributeValues: { ':info': { S: text } } };
+        const command = new DeleteItemCommand({ TableName, Key, ...unchanged });
+        await this.#ifConditionHolds('unlock state', this.#client.send(command));
       },
     };
   }
@@ -66,6 +51,13 @@ export class LockTable {
     const command = new GetItemCommand({ TableName: this.name, Key: { LockID: { S: id } }, ConsistentRead: true });
     const { Item } = await this.#client.send(command).catch(this.#failing('read the lock table'));
     return Item && (Item[field]?.S ?? '');
+  }
+
+  #ifConditionHolds(action: string, sending: Promise<unknown>): Promise<boolean> {
+    return sending.then(
+      () => true,
+      (error: unknown) => awsErrorName(error) !== 'ConditionalCheckFailedException' && this.#failing(action)(error),
+    );
   }
 
   #failing(action: string): (cause: unknown) => never {

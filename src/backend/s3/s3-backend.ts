@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../base/index.ts';
 import { DEFAULT_WORKSPACE, withDefault, type BackendType, type LockInfo, type StateStore } from '../backend.ts';
-import { checkStillHeld, releaseSlots, takeSlots, type LockSlot } from '../lock-slot.ts';
+import { SlotLock, type LockSlot } from '../lock-slot.ts';
 import type { Settings } from '../settings.ts';
-import { noLocking, notEmpty } from '../store-faults.ts';
+import { notEmpty } from '../store-faults.ts';
 import { AwsAccess } from './aws-access.ts';
 import { ONLY_IN_OPENTOFU, S3_SCHEMA } from './aws-schema.ts';
 import { Bucket } from './bucket.ts';
@@ -13,6 +13,8 @@ import { LockTable } from './lock-table.ts';
 /** A reader without the lock can come between a writer's object and its digest. */
 const DIGEST_TRIES = 4;
 const DIGEST_PAUSE_MS = 500;
+const UNLOCK_TRIES = 6;
+const UNLOCK_PAUSE_MS = 200;
 
 export const backendType: BackendType = {
   schema: S3_SCHEMA,
@@ -40,10 +42,6 @@ export const backendType: BackendType = {
           ),
         );
       },
-      async deleteWorkspace(workspace) {
-        await bucket.delete('delete the workspace', keyOf(workspace));
-        await table?.deleteDigest(`${name}/${keyOf(workspace)}`);
-      },
       store: (workspace) => new S3Store(bucket, table, keyOf(workspace), settings),
       close: () => Promise.resolve(access.close()),
     };
@@ -58,8 +56,7 @@ class S3Store implements StateStore {
   /** How locks and the table name this state. */
   readonly #path: string;
   readonly #tags: ReadonlyMap<string, string>;
-  readonly #slots: LockSlot[] = [];
-  #heldId: string | undefined;
+  readonly #lock: SlotLock;
 
   constructor(bucket: Bucket, table: LockTable | undefined, key: string, settings: Settings) {
     this.location = bucket.urlOf(key);
@@ -68,8 +65,8 @@ class S3Store implements StateStore {
     this.#key = key;
     this.#path = `${bucket.name}/${key}`;
     this.#tags = settings.map('state_tags');
-    if (settings.flag('use_lockfile')) this.#slots.push(lockFile(bucket, `${key}.tflock`, settings.map('lock_tags')));
-    if (table) this.#slots.push(table.slot(this.#path));
+    const slots = settings.flag('use_lockfile') ? [lockFile(bucket, `${key}.tflock`, settings.map('lock_tags'))] : [];
+    this.#lock = new SlotLock(table ? [...slots, table.slot(this.#path)] : slots, this.location);
   }
 
   async read(): Promise<Uint8Array | undefined> {
@@ -85,35 +82,52 @@ class S3Store implements StateStore {
     }
   }
 
+  /** The digest goes first: a run that dies half way leaves none, which every tool accepts, and not a wrong one. */
   async write(bytes: Uint8Array): Promise<void> {
-    if (this.#heldId) await checkStillHeld(this.#slots, this.#heldId, this.location);
+    await this.#lock.checkStillHeld();
+    await this.#table?.deleteDigest(this.#path);
     await this.#bucket.put('write the state', this.#key, bytes, { tags: this.#tags });
     await this.#table?.setDigest(this.#path, md5(bytes));
   }
 
-  async lock(info: LockInfo): Promise<string> {
-    await takeSlots(this.#slots, { ...info, Path: this.#path });
-    return (this.#heldId = info.ID);
+  async delete(): Promise<void> {
+    await this.#lock.checkStillHeld();
+    await this.#table?.deleteDigest(this.#path);
+    await this.#bucket.delete('delete the workspace', this.#key);
   }
 
-  async unlock(id: string): Promise<void> {
-    if (this.#slots.length === 0 && id !== this.#heldId) throw noLocking(this.location);
-    await releaseSlots(this.#slots, id, this.location);
-    this.#heldId = undefined;
+  lock(info: LockInfo): Promise<string> {
+    return this.#lock.take({ ...info, Path: this.#path });
+  }
+
+  unlock(id: string): Promise<void> {
+    return this.#lock.release(id);
   }
 
   #mismatch(actual: string | undefined, expected: string): Failure {
     const found = actual ? `has the MD5 ${actual}` : 'does not exist';
-    const detail = `${this.location} ${found}, but the last run recorded ${expected}. The object was changed by hand, or a run died between its two writes.\n\nIf the bucket is right, delete the item "${this.#path}-md5" from the DynamoDB table ${this.#table?.name}. If not, restore the object's earlier version.`;
+    const detail = `${this.location} ${found}, but the last run recorded ${expected}. The object was changed by hand, or a run of another tool died between its two writes.\n\nIf the bucket is right, delete the item "${this.#path}-md5" from the DynamoDB table ${this.#table?.name}. If not, restore the object's earlier version.`;
     return new Failure('Failed to load state', detail);
   }
 }
 
 function lockFile(bucket: Bucket, key: string, tags: ReadonlyMap<string, string>): LockSlot {
+  const read = () => bucket.get('read the lock', key).then((bytes) => bytes && Buffer.from(bytes).toString());
   return {
     fill: (text) => bucket.put('lock the state', key, Buffer.from(text), { tags, onlyIfNew: true }),
-    read: () => bucket.get('read the lock', key).then((bytes) => bytes && Buffer.from(bytes).toString()),
-    clear: () => bucket.delete('unlock state', key),
+    read,
+    // Not every store can delete on a condition, and a blind retry could delete the next holder's lock.
+    async clear(text) {
+      for (let tries = 1; ; tries++) {
+        try {
+          return await bucket.deleteOnce('unlock state', key);
+        } catch (error) {
+          await sleep(UNLOCK_PAUSE_MS * tries);
+          if ((await read()) !== text) return;
+          if (tries === UNLOCK_TRIES) throw error;
+        }
+      }
+    },
   };
 }
 

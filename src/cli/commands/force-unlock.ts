@@ -1,3 +1,4 @@
+import { formatLockInfo } from '../../backend/index.ts';
 import { Failure } from '../../base/index.ts';
 import { withBackend } from '../backend/workspace-access.ts';
 import { defineCommand } from '../command.ts';
@@ -18,6 +19,8 @@ export const command = defineCommand({
     const project = new Project(host, sink);
     await withBackend(caller, project, async ({ backend }) => {
       const store = backend.store(currentWorkspace(project));
+      const holder = await store.describeLock?.();
+      if (holder) ui.note(formatLockInfo(holder));
       if (!flags.force) await confirm(ui, store.location);
       await store.unlock(args[0]!);
       ui.print(ui.colors.green('Terraform state has been successfully unlocked!'));

@@ -7,10 +7,9 @@ import { LOCK, VARS } from '../flag-groups.ts';
 import { switchFlag } from '../flags.ts';
 import { recoverIfNeeded, statePlace } from '../operation/state-access.ts';
 import { withLock } from '../operation/state-lock.ts';
+import { listed } from '../operation/state-recovery.ts';
 import { Project } from '../project/project.ts';
 import { currentWorkspace } from '../project/workspace.ts';
-
-const MOST_LISTED = 20;
 
 export const command = defineCommand({
   usage: 'NAME',
@@ -43,11 +42,12 @@ export const command = defineCommand({
       const place = statePlace(project, opened, name);
       const { store } = place;
       await recoverIfNeeded(caller, place);
-      // Where the lock is a part of the workspace, it has to be let go of first.
-      await withLock(caller, store, 'workspace-delete', () =>
-        flags.force ? Promise.resolve() : checkEmpty(name, store),
-      );
-      await backend.deleteWorkspace(name, !flags.force);
+      await withLock(caller, store, 'workspace-delete', async () => {
+        if (!flags.force) await checkEmpty(name, store);
+        await store.delete?.();
+      });
+      if (sink.hasErrors) return;
+      await backend.deleteWorkspace?.(name, !flags.force);
       ui.print(ui.colors.green(`Deleted workspace "${printable(name)}"!`));
     });
   },
@@ -56,7 +56,7 @@ export const command = defineCommand({
 async function checkEmpty(name: string, store: StateStore): Promise<void> {
   const tracked = (await StoredState.read(store)).state.sorted().filter(({ addr }) => addr.resource.mode === 'managed');
   if (tracked.length === 0) return;
-  const lines = tracked.slice(0, MOST_LISTED).map(({ addr }) => `  - ${addr.id}\n`);
-  const detail = `"${name}" still tracks ${plural(tracked.length, 'object')}:\n${lines.join('')}\nDestroy them first, or add -force to forget them.`;
+  const addresses = listed(tracked.map(({ addr }) => addr.id));
+  const detail = `"${name}" still tracks ${plural(tracked.length, 'object')}:\n${addresses}\n\nDestroy them first, or add -force to forget them.`;
   throw new Failure('Workspace is not empty', detail);
 }

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { readStateBytes, replaceFile, type Cipher } from '../../backend/index.ts';
-import { codeOf, Failure, plural, randomUuid } from '../../base/index.ts';
+import { codeOf, Failure, plural, randomUuid, shellQuoted } from '../../base/index.ts';
 import { recover, trackedIn, unmergedFiles } from '../../recovery/index.ts';
 import { encodeState, sameInstance, type State, type StateFile, type StoredInstance } from '../../state/index.ts';
 import type { Project } from '../project/project.ts';
@@ -20,7 +20,7 @@ export async function recoverAndTell({ ui }: Caller, access: StateAccess): Promi
     );
   }
   if (inFlight.length === 0) return;
-  const commands = inFlight.map((id) => `  loam import '${id.replaceAll("'", "'\\''")}' ID`).join('\n');
+  const commands = inFlight.map((id) => `  loam import ${shellQuoted(id)} ID`).join('\n');
   ui.note(
     `A run was cut short while it created ${plural(inFlight.length, 'object')}, which may exist outside the state. Look before you apply, and adopt each that does:\n${commands}`,
   );

@@ -1,6 +1,16 @@
 import { domainToASCII } from 'node:url';
 import { type ProviderSource, sourceParts } from '../../addrs/index.ts';
-import { displayUrl, entriesOf, fieldOf, jsonOf, netrcAuthorization, textOf, textsOf } from '../../net/index.ts';
+import { Failure } from '../../base/index.ts';
+import {
+  displayUrl,
+  entriesOf,
+  fieldOf,
+  jsonOf,
+  netrcAuthorization,
+  normalizeHost,
+  textOf,
+  textsOf,
+} from '../../net/index.ts';
 import type { InstallContext } from '../context.ts';
 import { hashesOfScheme } from './lock-file.ts';
 import type { PackageSource } from './package-source.ts';
@@ -14,7 +24,10 @@ export function networkMirror(
   const get = async (source: ProviderSource, name: string) => {
     const { host, namespace, type } = sourceParts(source);
     const asciiHost = host.replace(/^[^:]+/, domainToASCII);
-    const response = await services.get(base.host, new URL(`./${asciiHost}/${namespace}/${type}/${name}.json`, base));
+    const response = await services.get(
+      normalizeHost(base.host) ?? base.host,
+      new URL(`./${asciiHost}/${namespace}/${type}/${name}.json`, base),
+    );
     return response.status === 404 ? undefined : { url: response.url, json: jsonOf(response) };
   };
   return {
@@ -28,13 +41,19 @@ export function networkMirror(
       const link = textOf(listing?.json, 'archives', platform, 'url');
       if (!listing || !link) return undefined;
       const hashes = textsOf(listing.json, 'archives', platform, 'hashes');
-      const url = new URL(link, listing.url);
+      const url = URL.parse(link, listing.url.href);
+      const invalid = (fault: string) =>
+        new Failure('Invalid response', `${displayUrl(listing.url)} gives ${fault} for ${platform}`);
+      if (!url) throw invalid('no valid url');
+      const expected = [...hashesOfScheme(hashes, 'h1'), ...hashesOfScheme(hashes, 'zh')];
+      if (expected.length === 0 && hashes.length > 0)
+        throw invalid('only checksums of an unknown kind, not h1: or zh:,');
       // The mirror's token is for its indexes alone.
       const headers = { authorization: netrcAuthorization(url, machine.env, machine.home) };
       return {
         kind: 'remote',
         download: (file, onProgress) => services.client.download({ url, headers, retries }, file, onProgress),
-        expected: [...hashesOfScheme(hashes, 'h1'), ...hashesOfScheme(hashes, 'zh')],
+        expected,
       };
     },
   };

@@ -59,6 +59,9 @@ export class OriginRegistries implements PackageSource {
       const speaks = `${source} ${version} speaks plugin protocol ${protocols.join(' and ')}, and loam speaks 5 and 6.`;
       throw new IncompatibleProvider(`${speaks} Change the version constraint to select another release.`);
     }
+    const answered = `${textOf(json, 'os')}_${textOf(json, 'arch')}`;
+    if (answered !== platform)
+      throw new Failure('Invalid response', `the registry was asked for ${platform}, and did not answer for it`);
     const request = (field: string) => {
       const link = textOf(json, field);
       const url = link ? URL.parse(link, answer.url.href) : null;

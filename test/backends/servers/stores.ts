@@ -1,5 +1,6 @@
 // Starts each store on loopback. Each gives `config(name)`, the backend's settings for a project of that name,
 // `env` for the tools, and `refused`, the settings that make the store turn a request down.
+// Those that speak HTTP give their `upstream` address, and `through(url)`: what sends a client to a relay instead.
 import { execFileSync } from 'node:child_process';
 import { createHmac, generateKeyPairSync } from 'node:crypto';
 import { chmodSync, chownSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
@@ -83,6 +84,8 @@ async function s3(site) {
   return {
     env,
     call,
+    upstream: env.AWS_ENDPOINT_URL,
+    through: (url) => ({ env: { AWS_ENDPOINT_URL: url } }),
     config: (name) => ({ ...common, key: `${name}.tfstate` }),
     refused: { bucket: 'no-such-bucket', secret_key: 'a-wrong-secret' },
   };
@@ -149,6 +152,8 @@ async function consul(site) {
   await site.until(async () => (await call('session/create', { method: 'PUT' })).ok);
   return {
     call,
+    upstream: `http://127.0.0.1:${port}`,
+    through: (address) => ({ settings: { address } }),
     config: (name) => ({ address: `127.0.0.1:${port}`, path: `states/${name}`, access_token: 'the-right-secret' }),
     refused: { access_token: 'a-wrong-secret' },
   };
@@ -205,6 +210,8 @@ contexts: [{ name: x, context: { cluster: c, user: u } }]`;
     call,
     cert,
     host,
+    upstream: host,
+    through: (url) => ({ settings: { host: url } }),
     config: (name) => ({ ...common, secret_suffix: name }),
     refused: { token: 'a-wrong-secret' },
   };
@@ -216,6 +223,8 @@ async function gcs(site) {
   return {
     server,
     objects,
+    upstream: new URL(storage_custom_endpoint).origin,
+    through: (url) => ({ settings: { storage_custom_endpoint: url } }),
     config: (prefix) => ({ bucket: 'states', prefix, storage_custom_endpoint, access_token: 'the-right-secret' }),
     refused: { bucket: 'no-such-bucket', access_token: 'the-right-secret' },
   };
@@ -274,6 +283,8 @@ async function azurerm(site) {
     env,
     call,
     sas,
+    upstream: `https://${host}`,
+    through: (url) => ({ env: { ...env, HTTPS_PROXY: url } }),
     config: (name) => ({ ...common, key: `${name}.tfstate` }),
     refused: { access_key: btoa('a-wrong-secret') },
   };
@@ -310,6 +321,8 @@ const atService = (workspacesOf) => async (site) => {
   const { common, ...rest } = await startCloud(site);
   return {
     ...rest,
+    upstream: new URL(rest.base).origin,
+    through: (url) => ({ base: `${url}/api/v2/` }),
     config: (name) => ({ ...common, workspaces: workspacesOf(name) }),
     refused: { token: 'a-wrong-secret' },
   };

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { Failure } from '../../../base/index.ts';
+import { Failure, shellQuoted } from '../../../base/index.ts';
 import { type Environment, runProgram, withoutGitHookVariables } from '../../../net/index.ts';
 import { filesUnder, isFile, remove } from '../../files.ts';
 import { forwardSlashes } from '../local-path.ts';
@@ -67,5 +67,5 @@ function gitEnvironment(given: Environment, sshKey: string | undefined, aside: s
   const keyFile = forwardSlashes(join(aside, 'key'));
   // A query turns the plus signs of base64 into spaces.
   writeFileSync(keyFile, Buffer.from(sshKey.replaceAll(' ', '+'), 'base64'), { mode: 0o600 });
-  return { ...env, GIT_SSH_COMMAND: `${env.GIT_SSH_COMMAND || 'ssh'} -i '${keyFile.replaceAll("'", `'\\''`)}'` };
+  return { ...env, GIT_SSH_COMMAND: `${env.GIT_SSH_COMMAND || 'ssh'} -i ${shellQuoted(keyFile)}` };
 }

@@ -57,8 +57,8 @@ function providerVersions(_request, address) {
   return json({ id: address, versions, warnings: settings.warnings ?? null });
 }
 
-function providerDownload({ url, fault }, address, version, os, arch) {
-  const platform = `${os}_${arch}`;
+function providerDownload({ url, fault }, address, version, ...asked) {
+  const platform = settings.answersFor ?? asked.join('_');
   const found = release(address, version, fault === 'tamper');
   if (!found?.packages[platform]) return undefined;
   const link = (suffix) => `${url.origin}/releases/${address}/${version}/${releaseName(address, version, suffix)}`;
@@ -67,8 +67,7 @@ function providerDownload({ url, fault }, address, version, os, arch) {
     : [{ key_id: publisher().id, ascii_armor: publisher().publicKey, trust_signature: '' }];
   return json({
     protocols: found.protocols,
-    os,
-    arch,
+    ...osAndArch(platform),
     filename: releaseName(address, version, `${platform}.zip`),
     download_url: link(`${platform}.zip`),
     shasums_url: link('SHA256SUMS'),
