@@ -1,7 +1,16 @@
 import { assert } from '../base/index.ts';
-import { BOOL, DYNAMIC, type Parameter, type Type, Value, ValueError, type ValueFunction } from '../values/index.ts';
+import {
+  BOOL,
+  DYNAMIC,
+  type Parameter,
+  STRING,
+  type Type,
+  Value,
+  ValueError,
+  type ValueFunction,
+} from '../values/index.ts';
 import { builtinFunctions } from './builtins.ts';
-import { anything } from './define.ts';
+import { anything, text } from './define.ts';
 import { DESCRIPTIONS } from './descriptions.ts';
 import type { FunctionHost } from './host.ts';
 
@@ -13,9 +22,11 @@ export interface Signature {
   readonly returnType: Type;
 }
 
+/** In Terraform, these look at how an argument is written. */
 const SYNTAX_SIGNATURES = new Map<string, Omit<Signature, 'description'>>([
   ['can', { params: [anything('expression')], returnType: BOOL }],
   ['convert', { params: [anything('value', { allowNull: true }), anything('type')], returnType: DYNAMIC }],
+  ['templatestring', { params: [text('template'), anything('vars')], returnType: STRING }],
   ['try', { params: [], variadic: anything('expressions'), returnType: DYNAMIC }],
 ]);
 
@@ -25,9 +36,8 @@ export function functionSignatures(host: FunctionHost): ReadonlyMap<string, Sign
   const signatures = Object.entries(DESCRIPTIONS).map(([name, description]) => {
     const fn = functions.get(name);
     const shape =
-      fn?.kind === 'value'
-        ? { params: fn.params, variadic: fn.variadic, returnType: generalType(fn) }
-        : SYNTAX_SIGNATURES.get(name);
+      SYNTAX_SIGNATURES.get(name) ??
+      (fn?.kind === 'value' && { params: fn.params, variadic: fn.variadic, returnType: generalType(fn) });
     assert(shape, `${name} is described but not defined`);
     return [name, { description, ...shape }] as const;
   });

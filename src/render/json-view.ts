@@ -33,14 +33,17 @@ export function jsonView({ write, showDiagnostics }: Pick<ViewOptions, 'write' |
       if (message) emit(message);
     },
     plan(plan, { saved }) {
-      const drift = saved ? [] : reportedDrift(plan);
+      if (saved) {
+        const work = plan.changes.filter((change) => change.action !== 'no-op' && isWorthShowing(change));
+        return emitAll(work.map((change) => changeMessage(change, 'planned_change')));
+      }
+      const drift = reportedDrift(plan);
       emitAll([
         ...drift.map((change) => changeMessage(change, 'resource_drift')),
         ...plan.changes.filter(isWorthShowing).map((change) => changeMessage(change, 'planned_change')),
         ...plan.invocations.map(invocationMessage),
         ...plan.deferred.map(deferralMessage),
       ]);
-      if (saved) return;
       const counts = countChanges(plan);
       emit(summaryMessage('plan', `Plan: ${planTotals(counts)}`, counts));
       if (plan.outputs.length === 0) return;

@@ -7,6 +7,14 @@ import { objectsLeft, statusWord, summaryWords, type Report, type ReportOptions 
 
 type Fields = Record<string, Json | undefined>;
 
+const PLAN_PARTS = [
+  'output_changes',
+  'resource_changes',
+  'resource_drift',
+  'relevant_attributes',
+  'action_invocations',
+];
+
 export function jsonReport(ui: Ui, { schemas, verbose }: ReportOptions): Report {
   const emit = (type: string, message: string, about: Fields, body: Json, level?: string): void =>
     ui.emit(type, message, { ...about, [type]: body }, level);
@@ -26,16 +34,10 @@ export function jsonReport(ui: Ui, { schemas, verbose }: ReportOptions): Report 
   function runComplete(file: TestFile, { run, status, plan, state, diagnostics }: RunResult): void {
     runProgress(file, run, statusWord(status), { progress: 'complete', status });
     if (verbose && plan) {
-      const { format_version, output_changes, resource_changes, resource_drift, relevant_attributes } = planJson(plan, {
-        config: undefined,
-        schemas,
-      }) as Fields;
+      const json = planJson(plan, { config: undefined, schemas }) as Fields;
       const body = {
-        plan_format_version: format_version,
-        output_changes,
-        resource_changes,
-        resource_drift,
-        relevant_attributes,
+        plan_format_version: json.format_version,
+        ...Object.fromEntries(PLAN_PARTS.map((key) => [key, json[key]])),
       };
       emit('test_plan', '-verbose flag enabled, printing plan', about(file, run), body);
     }
