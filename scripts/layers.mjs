@@ -22,7 +22,7 @@ const BELOW_CLI = {
   provision: ['values', 'schema', 'provider', 'plugin', 'net'],
   install: [...MODEL, 'net'],
   profile: ['addrs', 'provider', 'engine'],
-  recovery: ['values', 'addrs', 'state', 'backend', 'engine'],
+  recovery: ['values', 'addrs', 'state', 'backend', 'engine', 'install'],
   backend: [...MODEL, 'state', 'net'],
 };
 

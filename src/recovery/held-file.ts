@@ -1,7 +1,8 @@
-import { closeSync, fdatasync, fstatSync, mkdirSync, openSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { closeSync, fdatasync, fstatSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readAll, syncFolder, tryLockFile, writeAll } from '../backend/index.ts';
 import { codeOf, randomUuid } from '../base/index.ts';
+import { namesIn } from '../install/index.ts';
 
 /** A private file under the system's lock, which ends with its process. So one that can be locked has no living owner. */
 export class HeldFile {
@@ -87,14 +88,5 @@ export class HeldFile {
   remove(): void {
     rmSync(this.path, { force: true });
     this.release();
-  }
-}
-
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return [];
-    throw error;
   }
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Cipher, Snapshot } from '../backend/index.ts';
 import { codeOf } from '../base/index.ts';
 import { fingerprint } from './fingerprint.ts';
-import { namesIn } from './held-file.ts';
+import { namesIn } from '../install/index.ts';
 
 export const MOST_SNAPSHOTS = 20;
 const MOST_HISTORY_BYTES = 200 * 2 ** 20;

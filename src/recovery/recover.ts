@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { replaceFile, type Cipher, type StoredState } from '../backend/index.ts';
+import { namesIn } from '../install/index.ts';
 import { encodeState, State, type StoredInstance } from '../state/index.ts';
-import { HeldFile, namesIn } from './held-file.ts';
+import { HeldFile } from './held-file.ts';
 import { decodeJournal } from './journal-format.ts';
 import { Journal } from './journal.ts';
 import { replay, type Replay } from './replay.ts';

@@ -1,5 +1,5 @@
 import type { Client, ClientChannel, ExecOptions } from 'ssh2';
-import { Failure, messageOf } from '../../base/index.ts';
+import { Failure, messageOf, shellQuoted } from '../../base/index.ts';
 import type { OutputLines } from '../lines.ts';
 import { sendOverScp, type Upload } from './scp.ts';
 
@@ -20,7 +20,7 @@ export class Session {
 
   /** A path as one word of the host's shell. */
   quote(path: string): string {
-    if (!this.#isWindows) return `'${path.replaceAll("'", `'\\''`)}'`;
+    if (!this.#isWindows) return shellQuoted(path);
     if (/["%\r\n]/.test(path))
       throw new Failure(
         'Invalid remote path',
