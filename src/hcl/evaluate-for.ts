@@ -21,8 +21,9 @@ export function evaluateFor(loop: ForExpression, scope: Scope | undefined, sink:
     return Value.DYNAMIC;
   }
   const run = new LoopRun(loop, collection, scope, sink);
-  if (!run.checkCondition()) return Value.DYNAMIC;
-  if (!collection.isKnown) return Value.DYNAMIC.withMarks(collection.marks);
+  const trial = run.tryCondition();
+  if (!trial) return Value.DYNAMIC;
+  if (!collection.isKnown) return Value.DYNAMIC.withMarks(collection.marks).withMarks(trial.marks);
   if (collection.isMapping) {
     for (const [name, element] of collection.entries()) run.visit(Value.normalString(name), element);
   } else {
@@ -55,9 +56,9 @@ class LoopRun {
   }
 
   /** Tries the condition on unknowns, so that one that can never work is caught even when there are no elements. */
-  checkCondition(): boolean {
+  tryCondition(): Value | undefined {
     const { condition } = this.#loop;
-    if (!condition) return true;
+    if (!condition) return Value.TRUE;
     const errors = this.#sink.errorCount;
     const scope = this.#bind(Value.DYNAMIC, Value.DYNAMIC);
     const value = valueOf(condition, scope, this.#sink);
@@ -65,7 +66,7 @@ class LoopRun {
       const detail = `The condition must be true or false, and it is ${describeKind(value)}.`;
       report({ summary: value.isNull ? 'Condition is null' : INVALID_CONDITION, detail }, condition, scope, this.#sink);
     }
-    return this.#sink.errorCount === errors;
+    return this.#sink.errorCount === errors ? value : undefined;
   }
 
   visit(key: Value, element: Value): void {
