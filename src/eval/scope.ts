@@ -61,12 +61,13 @@ export class ModuleScope implements Scope {
     return { value: self, steps: reference.steps + (reference.key === undefined ? 0 : 1) };
   }
 
-  function(fullName: string): ValueFunction | SyntaxFunction | undefined {
-    const name = fullName.startsWith(CORE) ? fullName.slice(CORE.length) : fullName;
+  function(name: string): ValueFunction | SyntaxFunction | undefined {
     const builtin = this.#surroundings.functions.get(name);
+    if (!builtin && name.startsWith(CORE) && this.#surroundings.functions.has(name.slice(CORE.length)))
+      return this.function(name.slice(CORE.length));
     if (builtin && (builtin.kind === 'syntax' || !builtin.varies)) return builtin;
     this.hasVaried = true;
-    if (!builtin) return this.#providerFunctions.find(fullName, this.#place.module.config);
+    if (!builtin) return this.#providerFunctions.find(name, this.#place.module.config);
     return RANDOM_FUNCTIONS.has(name) ? this.#repeatable(name, builtin) : builtin;
   }
 

@@ -72,6 +72,7 @@ export function parseFormat(format: string): readonly (string | Verb)[] {
 
 export function applyVerb(verb: Verb, value: Value): string {
   const { letter } = verb;
+  if (letter === 'd' && value.kind === 'number' && value.isPresent) return integerText(verb, value.asNumber());
   if (letter === 'v') return pad(verb, verb.flags.includes('#') ? stringifyJson(plainJson(value)) : defaultText(value));
   if (value.isNull) throw refusal('null can be formatted only with %v');
   if (letter === 't') return String(convert(value, BOOL).asBool());
@@ -101,6 +102,8 @@ function integerText(verb: Verb, n: Num): string {
   if (!isWhole(n)) throw refusal('a whole number is required');
   const { letter, precision, flags } = verb;
   const signed = (toInteger(n) ?? toBigInt(n)).toString(BASES.get(letter));
+  const isPlain = letter === 'd' && precision === undefined && (flags === '' || (flags === '0' && signed[0] !== '-'));
+  if (isPlain) return signed.padStart(verb.width, flags || ' ');
   if (precision === 0 && signed === '0') return '';
   const digits = (signed[0] === '-' ? signed.slice(1) : signed).padStart(precision ?? 0, '0');
   const lead = signText(flags, signed) + (flags.includes('#') ? (BASE_PREFIXES.get(letter) ?? '') : '');

@@ -10,8 +10,9 @@ export const FORMAT: FunctionTable = {
     params: [text('format')],
     variadic: ARGUMENTS,
     returns: STRING,
-    run([pattern, ...args]) {
-      const source = pattern.asString();
+    run(given) {
+      const source = given[0].asString();
+      const args = given.slice(1);
       if (args.every((arg) => arg.isWhollyKnown)) return Value.string(format(source, args));
       return Value.unknown(STRING, { prefix: safePrefix(source.slice(0, Math.max(0, source.indexOf('%')))) });
     },

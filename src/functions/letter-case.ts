@@ -1,7 +1,6 @@
 // The peers map one code point to one. JavaScript also expands (ß to SS) and looks at neighbours (final sigma).
 
 const ASCII = /^[^\u0080-\uffff]*$/;
-const WORD_START = /(?<=^|[^\w\u0080-\u{10ffff}]|\p{White_Space})[^]/gu;
 const ASCII_WORD_START = /\b[a-z]/g;
 /** Dž, Lj, Nj and Dz each have a title form between their upper and lower ones. */
 const DIGRAPHS = [0x1c5, 0x1c8, 0x1cb, 0x1f2];
@@ -16,7 +15,9 @@ export function lowerCase(text: string): string {
 }
 
 export function titleCase(text: string): string {
-  return ASCII.test(text) ? titleAscii(text) : text.replace(WORD_START, titleOne);
+  if (ASCII.test(text)) return titleAscii(text);
+  const wordStart = /(?<=^|[^\w\u0080-\u{10ffff}]|\p{White_Space})[^]/gu;
+  return text.replace(wordStart, titleOne);
 }
 
 function titleAscii(text: string): string {

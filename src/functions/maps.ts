@@ -123,6 +123,7 @@ function lookup(mapping: Value, key: Value, given: Value | undefined): Value {
 }
 
 function merge(args: readonly Value[]): Value {
+  if (args.every((arg) => arg.kind === 'object' && arg.isOrdinary)) return Value.object(mergedEntries(args));
   const given = args.filter((arg) => !arg.isNull);
   const untyped = args.findIndex((arg) => arg.kind === 'dynamic');
   const stray = args.find((arg, at) => !arg.isMapping && (untyped < 0 || at < untyped || arg.isPresent));
@@ -136,9 +137,10 @@ function merge(args: readonly Value[]): Value {
   return merged.withMarks(given.reduce((marks, arg) => mergeMarks(marks, arg.marks), NO_MARKS));
 }
 
-function mergedEntries(mappings: readonly Value[]): [string, Value][] {
-  const entries: [string, Value][] = [];
-  for (const mapping of mappings) for (const entry of mapping.entries()) entries.push(entry);
+function mergedEntries(mappings: readonly Value[]): Map<string, Value> {
+  const entries = new Map<string, Value>();
+  const add = (value: Value, key: string): unknown => entries.set(key, value);
+  for (const mapping of mappings) mapping.entries().forEach(add);
   return entries;
 }
 

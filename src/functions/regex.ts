@@ -3,7 +3,6 @@ import { checkTextLength, define, type FunctionTable, refusal, text } from './de
 import { allMatches, compilePattern, type Match, type Pattern } from './pattern.ts';
 
 /** A name runs as far as it can, so `$1x` names the group `1x`. */
-const GROUP_REFERENCE = /\$(?:\$|\{([\p{L}\p{Nd}_]+)\}|([\p{L}\p{Nd}_]+))/gu;
 
 export const REGEX: FunctionTable = {
   regex: define({
@@ -61,7 +60,8 @@ export function replaceMatches(subject: string, source: string, replacement: str
 }
 
 function expand(replacement: string, { groupNames }: Pattern, { groups }: Match): string {
-  return replacement.replace(GROUP_REFERENCE, (_, braced: string | undefined, bare: string | undefined) => {
+  const groupReference = /\$(?:\$|\{([\p{L}\p{Nd}_]+)\}|([\p{L}\p{Nd}_]+))/gu;
+  return replacement.replace(groupReference, (_, braced: string | undefined, bare: string | undefined) => {
     const name = braced ?? bare;
     if (name === undefined) return '$';
     if (/^(?:0|[1-9]\d*)$/.test(name)) return groups[Number(name)] ?? '';

@@ -18,7 +18,6 @@ import {
 import { lowerCase, titleCase, upperCase } from './letter-case.ts';
 import { replaceMatches } from './regex.ts';
 
-const WHITE_SPACE = /\p{White_Space}/u;
 const ONE_UNIT_EACH = /^[\t\n -~]*$/;
 
 export const STRINGS: FunctionTable = {
@@ -91,7 +90,8 @@ function trimEnd(str: string, isCut: (unit: string) => boolean): string {
 
 function trimSpace(str: string): string {
   const start = str.search(/\P{White_Space}/u);
-  return start < 0 ? '' : trimEnd(str.slice(start), (unit) => WHITE_SPACE.test(unit));
+  const whiteSpace = /\p{White_Space}/u;
+  return start < 0 ? '' : trimEnd(str.slice(start), (unit) => whiteSpace.test(unit));
 }
 
 function trim(str: string, cutset: string): string {

@@ -20,32 +20,36 @@ export function evaluateCall(call: CallExpression, scope: Scope | undefined, sin
     args = [...args.slice(0, -1), ...expanded];
   }
   if (fn.kind === 'syntax') return fn.call(args, scope, sink, call.range);
-  if (!checkArity(call, fn, args, scope, sink)) return Value.DYNAMIC;
-  const values: Value[] = [];
-  for (const arg of args) values.push(valueOf(arg, scope, sink));
+  if (args.length !== fn.params.length && !checkArity(call, fn, args, scope, sink)) return Value.DYNAMIC;
+  const values = args.map((arg) => valueOf(arg, scope, sink));
   if (sink.errorCount > errors) return Value.DYNAMIC;
   try {
     return callFunction(fn.inScope?.(scope) ?? fn, values);
   } catch (error) {
     if (!(error instanceof ValueError)) throw error;
-    const isPrivate =
-      isInSecretLoop(scope) ||
-      values.some((value) => value.containsMark('sensitive') || value.containsMark('ephemeral'));
-    const reason = isPrivate ? withoutQuotes(error.describe()) : error.describe();
-    if (error instanceof ArgumentError && error.index < args.length) {
-      const arg = call.args[Math.min(error.index, call.args.length - 1)]!;
-      const detail = `Invalid value for "${(fn.params[error.index] ?? fn.variadic)?.name}" parameter of ${call.name}(): ${sentence(reason)}`;
-      report({ summary: 'Invalid function argument', detail }, arg, scope, sink, startRange(arg));
-    } else {
-      report(
-        { summary: 'Error in function call', detail: `${call.name}() failed: ${sentence(reason)}` },
-        call,
-        scope,
-        sink,
-        startRange(call),
-      );
-    }
+    reportRefusal(error, call, fn, values, scope, sink);
     return Value.DYNAMIC;
+  }
+}
+
+function reportRefusal(
+  error: ValueError,
+  call: CallExpression,
+  fn: ValueFunction,
+  values: readonly Value[],
+  scope: Scope,
+  sink: Diagnostics,
+): void {
+  const isPrivate =
+    isInSecretLoop(scope) || values.some((value) => value.containsMark('sensitive') || value.containsMark('ephemeral'));
+  const reason = sentence(isPrivate ? withoutQuotes(error.describe()) : error.describe());
+  if (error instanceof ArgumentError && error.index < values.length) {
+    const arg = call.args[Math.min(error.index, call.args.length - 1)]!;
+    const detail = `Invalid value for "${(fn.params[error.index] ?? fn.variadic)?.name}" parameter of ${call.name}(): ${reason}`;
+    report({ summary: 'Invalid function argument', detail }, arg, scope, sink, startRange(arg));
+  } else {
+    const detail = `${call.name}() failed: ${reason}`;
+    report({ summary: 'Error in function call', detail }, call, scope, sink, startRange(call));
   }
 }
 

@@ -49,24 +49,36 @@ export function evaluateUnary(expression: UnaryExpression, scope: Scope | undefi
 }
 
 export function evaluateBinary(expression: BinaryExpression, scope: Scope | undefined, sink: Diagnostics): Value {
+  if (expression.left.kind === 'binary' || isLogical(expression)) return evaluateChain(expression, scope, sink);
+  const errors = sink.errorCount;
+  return applyTo(valueOf(expression.left, scope, sink), expression, errors, scope, sink);
+}
+
+function evaluateChain(expression: BinaryExpression, scope: Scope | undefined, sink: Diagnostics): Value {
   // A logical operator may drop the errors of all that is on its left, so those are held back until the end.
   let held = isLogical(expression) ? new Diagnostics() : sink;
   const errors = held.errorCount;
-  const chain = expression.left.kind === 'binary' ? operatorChain(expression) : [expression];
+  const chain = operatorChain(expression);
   let value = valueOf(chain[0]!.left, scope, held);
   for (const link of chain) {
-    if (isLogical(link)) {
-      ({ value, held } = applyLogical(link, value, scope, held));
-    } else {
-      const right = valueOf(link.right, scope, held);
-      value =
-        held.errorCount > errors
-          ? Value.unknown(ARITHMETIC[link.operator] ? NUMBER : BOOL)
-          : apply(link, value, right, scope, held);
-    }
+    if (isLogical(link)) ({ value, held } = applyLogical(link, value, scope, held));
+    else value = applyTo(value, link, errors, scope, held);
   }
   if (held !== sink) sink.addAll(held.list);
   return value;
+}
+
+/** `errors` is the count from before the left side was evaluated. */
+function applyTo(
+  left: Value,
+  link: BinaryExpression,
+  errors: number,
+  scope: Scope | undefined,
+  sink: Diagnostics,
+): Value {
+  const right = valueOf(link.right, scope, sink);
+  if (sink.errorCount > errors) return Value.unknown(ARITHMETIC[link.operator] ? NUMBER : BOOL);
+  return apply(link, left, right, scope, sink);
 }
 
 function isLogical({ operator }: BinaryExpression): boolean {

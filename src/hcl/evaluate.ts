@@ -115,6 +115,7 @@ function evaluateTraversal(
       );
     return Value.DYNAMIC;
   }
+  if (binding.steps === traversal.steps.length) return binding.value;
   const errors = sink.errorCount;
   const value = applySteps(binding.value, traversal.steps, sink, binding.steps);
   if (sink.errorCount > errors) annotate(expression, scope, sink);
@@ -134,9 +135,7 @@ function isConstant(expression: Expression): boolean {
 }
 
 function evaluateTuple(expression: TupleExpression, scope: Scope | undefined, sink: Diagnostics): Value {
-  const items: Value[] = [];
-  for (const element of expression.items) items.push(valueOf(element, scope, sink));
-  const tuple = Value.tuple(items);
+  const tuple = Value.tuple(expression.items.map((element) => valueOf(element, scope, sink)));
   if (tuple.isWhollyKnown && expression.items.every(isConstant)) expression.constant = tuple;
   return tuple;
 }
@@ -168,10 +167,9 @@ function evaluateObject(expression: ObjectExpression | JsonObject, scope: Scope 
 }
 
 function fillLayout({ items, layout }: ObjectExpression, scope: Scope | undefined, sink: Diagnostics): Value {
-  const values: Value[] = [];
-  for (const item of items) values.push(valueOf(item.value, scope, sink));
+  const values = items.map((item) => valueOf(item.value, scope, sink));
   const entries = new Map<string, Value>();
-  for (const slot of layout!) entries.set(slot[0], values[slot[1]]!);
+  layout!.forEach((slot) => entries.set(slot[0], values[slot[1]]!));
   return Value.sortedObject(entries);
 }
 

@@ -1,5 +1,3 @@
-const IDENTIFIER = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
-
 /** Where the identifier that begins at `start` ends; `start` itself when none begins there. */
 export function identifierEnd(text: string, start: number): number {
   let at = start;
@@ -8,8 +6,9 @@ export function identifierEnd(text: string, start: number): number {
     if ((code >= 0x61 && code <= 0x7a) || code === 0x5f || (code >= 0x41 && code <= 0x5a)) continue;
     if (at > start && (code === 0x2d || (code >= 0x30 && code <= 0x39))) continue;
     if (code < 0x80) break;
-    IDENTIFIER.lastIndex = start;
-    return IDENTIFIER.test(text) ? IDENTIFIER.lastIndex : start;
+    const identifier = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
+    identifier.lastIndex = start;
+    return identifier.test(text) ? identifier.lastIndex : start;
   }
   return at;
 }

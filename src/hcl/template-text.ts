@@ -36,12 +36,10 @@ function unicodeEscape(escape: string): string | undefined {
   return isCharacter ? String.fromCodePoint(codePoint) : undefined;
 }
 
-const WHITE_SPACE = /\p{White_Space}/u;
-
 // Unicode's white space differs from what JavaScript's trim removes in U+0085 and U+FEFF.
 function isSpace(text: string, at: number): boolean {
   const code = text.charCodeAt(at);
-  return code < 0x80 ? code === 0x20 || (code >= 0x09 && code <= 0x0d) : WHITE_SPACE.test(text[at]!);
+  return code < 0x80 ? code === 0x20 || (code >= 0x09 && code <= 0x0d) : /\p{White_Space}/u.test(text[at]!);
 }
 
 export function leadingSpace(text: string): number {

@@ -2,7 +2,6 @@ import { assert } from '../base/index.ts';
 import { formatNumber, type Value } from '../values/index.ts';
 import { isIdentifier } from './identifier.ts';
 
-const NEEDS_ESCAPE = /[$%]\{|["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
 const ESCAPES: ReadonlyMap<string, string> = new Map([
   ['\n', '\\n'],
   ['\r', '\\r'],
@@ -15,7 +14,8 @@ const ESCAPES: ReadonlyMap<string, string> = new Map([
 
 /** A quoted string that reads back as exactly this text. Nothing unprintable is left raw. */
 export function quoteString(text: string): string {
-  return `"${text.replace(NEEDS_ESCAPE, (found) => ESCAPES.get(found) ?? unicodeEscape(found.codePointAt(0)!))}"`;
+  const needsEscape = /[$%]\{|["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
+  return `"${text.replace(needsEscape, (found) => ESCAPES.get(found) ?? unicodeEscape(found.codePointAt(0)!))}"`;
 }
 
 function unicodeEscape(codePoint: number): string {

@@ -3,7 +3,7 @@ import { convert } from './convert.ts';
 import { ArgumentError, ValueError } from './errors.ts';
 import { mergeMarks, NO_MARKS } from './marks.ts';
 import { refineNotNull } from './refinements.ts';
-import type { Type } from './types.ts';
+import { DYNAMIC, isPrimitive, type Type } from './types.ts';
 import { Value } from './value.ts';
 
 /** Unless a parameter allows them, `callFunction` deals with null, unknown and marked arguments. */
@@ -39,10 +39,19 @@ export interface ValueFunction {
  */
 export function callFunction(fn: ValueFunction, args: readonly Value[]): Value {
   try {
-    return checkAndRun(fn, args);
+    return fitAsTheyAre(fn, args) ? run(fn, args, false) : checkAndRun(fn, args);
   } catch (error) {
     throw error instanceof RangeError ? new ValueError('the result is too large or too deeply nested') : error;
   }
+}
+
+function fitAsTheyAre({ params, variadic }: ValueFunction, args: readonly Value[]): boolean {
+  for (let at = 0; at < args.length; at++) {
+    const arg = args[at]!;
+    const type = (at < params.length ? params[at] : variadic)?.type;
+    if (!type || !arg.isOrdinary || (type !== DYNAMIC && !(type.kind === arg.kind && isPrimitive(type)))) return false;
+  }
+  return args.length >= params.length;
 }
 
 function checkAndRun(fn: ValueFunction, given: readonly Value[]): Value {
@@ -67,10 +76,13 @@ function checkAndRun(fn: ValueFunction, given: readonly Value[]): Value {
     isUnknown ||= !arg.isKnown && !param.allowUnknown;
   }
   // As in the peers, marks that the function would have handled itself show only once the result is known.
-  if (isUntyped) return Value.DYNAMIC.withMarks(marks);
+  return (isUntyped ? Value.DYNAMIC : run(fn, args, isUnknown)).withMarks(marks);
+}
+
+function run(fn: ValueFunction, args: readonly Value[], isUnknown: boolean): Value {
   const returnType = typeof fn.returnType === 'function' ? fn.returnType(args) : fn.returnType;
   const result = isUnknown ? Value.unknown(returnType) : fn.run(args, returnType);
-  return (fn.notNull ? refineNotNull(result) : result).withMarks(marks);
+  return fn.notNull && !result.isKnown ? refineNotNull(result) : result;
 }
 
 function convertArgument(arg: Value, param: Parameter, index: number): Value {

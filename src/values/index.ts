@@ -9,6 +9,7 @@ export * from './identical.ts';
 export * from './json-parse.ts';
 export * from './json-stringify.ts';
 export * from './json.ts';
+export { sortedMap } from './key-order.ts';
 export * from './marks.ts';
 export * from './msgpack-decode.ts';
 export { encodeMsgpack } from './msgpack-encode.ts';

@@ -5,8 +5,8 @@ const NEEDS_ESCAPE = /[^ !#-%'-;=?-[\]-~]/;
 const UNSAFE_IN_HTML = /[<>&\u2028\u2029]/g;
 
 /** Writes what Go's encoder writes. `indent` is the text of one level, or its width in spaces. */
-export function stringifyJson(json: Json, options: { indent?: string | number | undefined } = {}): string {
-  const unit = typeof options.indent === 'number' ? ' '.repeat(options.indent) : (options.indent ?? '');
+export function stringifyJson(json: Json, options?: { indent?: string | number | undefined }): string {
+  const unit = typeof options?.indent === 'number' ? ' '.repeat(options.indent) : (options?.indent ?? '');
   return write(json, unit, unit ? '\n' : '');
 }
 

@@ -13,6 +13,7 @@ export function deprecatedMark(message: string, origin: string): Mark {
 
 /** The union. It is `a` itself when `b` adds nothing. */
 export function mergeMarks(a: readonly Mark[], b: readonly Mark[]): readonly Mark[] {
+  if (b.length === 0) return a;
   let merged = a;
   for (const mark of b) if (!merged.some((other) => sameMark(mark, other))) merged = [...merged, mark];
   return merged;

@@ -33,12 +33,14 @@ export function numberFromFloat(float: number): Num {
 
 /** The number as a safe integer, if it is one. */
 export function toInteger(n: Num): number | undefined {
+  if (typeof n === 'number') return n + 0;
   const plain = plainOf(n);
   return plain === undefined || !Number.isFinite(plain) ? undefined : plain + 0;
 }
 
 /** The whole part of a finite number. */
 export function toBigInt(n: Num): bigint {
+  if (typeof n === 'number') return BigInt(n);
   const { mantissa, exponent } = binaryOf(n);
   return exponent >= 0 ? mantissa << BigInt(exponent) : mantissa / (1n << BigInt(-exponent));
 }

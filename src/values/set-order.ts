@@ -1,5 +1,5 @@
-import { compareText } from '../base/index.ts';
 import { identical } from './identical.ts';
+import { sortTexts } from './key-order.ts';
 import { formatFloat } from './number-text.ts';
 import { compareNumbers, toInteger } from './numbers.ts';
 import { quoteText } from './strings.ts';
@@ -21,11 +21,17 @@ export function orderedSet(items: readonly Value[]): readonly Value[] {
 
 function orderPresent(items: Value[]): Value[] {
   const kind = items.every((item) => item.kind === items[0]!.kind) ? items[0]!.kind : 'dynamic';
-  if (kind === 'string') items.sort((a, b) => compareText(a.asString(), b.asString()));
-  else if (kind === 'number') items.sort((a, b) => compareNumbers(a.asNumber(), b.asNumber()));
+  if (kind === 'string') return orderStrings(items);
+  if (kind === 'number') items.sort((a, b) => compareNumbers(a.asNumber(), b.asNumber()));
   else if (kind === 'bool') items.sort((a, b) => Number(a.asBool()) - Number(b.asBool()));
   else return orderStructures(items);
   return items.filter((item, at) => at === 0 || !identical(item, items[at - 1]!));
+}
+
+function orderStrings(items: readonly Value[]): Value[] {
+  const byText = new Map<string, Value>();
+  items.forEach((item) => byText.set(item.asString(), item));
+  return sortTexts([...byText.keys()]).map((text) => byText.get(text)!);
 }
 
 function orderStructures(items: readonly Value[]): Value[] {
@@ -37,7 +43,7 @@ function orderStructures(items: readonly Value[]): Value[] {
     else if (!item.isWhollyKnown || !group.some((other) => identical(item, other))) group.push(item);
   }
   const members: Value[] = [];
-  for (const key of [...groups.keys()].sort(compareText)) for (const item of groups.get(key)!) members.push(item);
+  for (const key of sortTexts([...groups.keys()])) for (const item of groups.get(key)!) members.push(item);
   return members;
 }
 

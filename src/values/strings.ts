@@ -1,7 +1,6 @@
 // Nothing below U+0300 is changed by normalisation.
 const MAY_COMPOSE = /[\u0300-\uffff]/;
 const PLAIN = /^[ !#-[\]-~]*$/;
-const NEEDS_ESCAPE = /["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
 const SHORT_ESCAPES = new Map([
   ['"', '\\"'],
   ['\\', '\\\\'],
@@ -21,7 +20,10 @@ export function normalizeText(text: string): string {
 
 /** Quotes as Go's `%q` does: printable characters stay, and the rest are escaped. */
 export function quoteText(text: string): string {
-  return `"${PLAIN.test(text) ? text : text.replace(NEEDS_ESCAPE, escapeCharacter)}"`;
+  if (PLAIN.test(text)) return `"${text}"`;
+  // Not a constant of the module: building its Unicode classes would slow every start.
+  const needsEscape = /["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
+  return `"${text.replace(needsEscape, escapeCharacter)}"`;
 }
 
 function escapeCharacter(character: string): string {

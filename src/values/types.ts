@@ -1,4 +1,4 @@
-import { compareText } from '../base/index.ts';
+import { sortedMap } from './key-order.ts';
 
 /** Worked out once by the constructors below, which are the only way to make a type. */
 interface Traits {
@@ -90,25 +90,6 @@ export function sortedObjectOf(attributes: ReadonlyMap<string, Type>, optional?:
     lenient ||= attribute.lenient;
   }
   return { kind: 'object', open, lenient, attributes, optional };
-}
-
-/** A new map in key order. The last of two equal keys wins. */
-export function sortedMap<T>(entries: Iterable<readonly [string, T]>): Map<string, T> {
-  const sorted = new Map<string, T>();
-  for (const entry of sortByKey([...entries])) sorted.set(entry[0], entry[1]);
-  return sorted;
-}
-
-/** Stable. Most objects are small, and for those the built-in sort costs more to set up than to run. */
-function sortByKey<Entry extends readonly [string, unknown]>(entries: Entry[]): Entry[] {
-  if (entries.length > 16) return entries.sort((a, b) => compareText(a[0], b[0]));
-  for (let next = 1; next < entries.length; next++) {
-    const entry = entries[next]!;
-    let at = next;
-    for (; at > 0 && compareText(entries[at - 1]![0], entry[0]) > 0; at--) entries[at] = entries[at - 1]!;
-    entries[at] = entry;
-  }
-  return entries;
 }
 
 export function isPrimitive(type: Type): type is PrimitiveType {

@@ -54,6 +54,7 @@ export function plainJson(value: Value): Json {
 /** `stringifyJson(plainJson(value))`, without the tree in between. */
 export function jsonText(value: Value): string {
   if (value.isPresent && value.kind === 'string') return quoteJson(value.asString());
+  if (value.isPresent && value.kind === 'number') return stringifyJson(numberToJson(value.asNumber()));
   if (!value.isPresent || !(value.isSequence || value.isMapping)) return stringifyJson(plainJson(value));
   let members = '';
   if (value.isSequence) {

@@ -1,23 +1,12 @@
 import { assert } from '../base/index.ts';
 import type { Num } from './big-float.ts';
+import { sortedMap } from './key-order.ts';
 import { type Mark, mergeMarks, NO_MARKS } from './marks.ts';
 import { compareNumbers, numberFromFloat, numberFromInteger } from './numbers.ts';
 import type { Refinements } from './refinements.ts';
 import { orderedSet } from './set-order.ts';
 import { normalizeText } from './strings.ts';
-import {
-  BOOL,
-  DYNAMIC,
-  listOf,
-  mapOf,
-  NUMBER,
-  setOf,
-  sortedMap,
-  sortedObjectOf,
-  STRING,
-  tupleOf,
-  type Type,
-} from './types.ts';
+import { BOOL, DYNAMIC, listOf, mapOf, NUMBER, setOf, sortedObjectOf, STRING, tupleOf, type Type } from './types.ts';
 
 type Entries = ReadonlyMap<string, Value>;
 type Data = string | Num | boolean | readonly Value[] | Entries | Refinements | undefined;
@@ -157,6 +146,11 @@ export class Value {
     return (this.flags & (IS_UNKNOWN | IS_NULL)) === 0;
   }
 
+  /** Present, and with no mark at any depth: the usual case, for which hot code has a short way. */
+  get isOrdinary(): boolean {
+    return (this.flags & (IS_UNKNOWN | IS_NULL | HOLDS_MARKS)) === 0;
+  }
+
   get isWhollyKnown(): boolean {
     return (this.flags & HOLDS_UNKNOWN) === 0;
   }
@@ -186,7 +180,7 @@ export class Value {
   }
 
   asNumber(): Num {
-    if (this.kind !== 'number' || !this.isPresent) this.misread('a number');
+    if (this.kind !== 'number' || this.flags & (IS_UNKNOWN | IS_NULL)) this.misread('a number');
     return this.data as Num;
   }
 
@@ -296,7 +290,7 @@ export class Value {
 
   private static flagsOfEntries(entries: Entries): number {
     let flags = 0;
-    for (const member of entries.values()) flags |= member.flags;
+    entries.forEach((member) => (flags |= member.flags));
     return (flags & INHERITED) | ((flags & HOLDS_MARKS) << INNER_SHIFT);
   }
 }
