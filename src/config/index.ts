@@ -18,6 +18,6 @@ export { loadConfig } from './load-config.ts';
 export { loadModule } from './load-module.ts';
 export type * from './model.ts';
 export { checkProviderReferences } from './provider-references.ts';
-export { parseProviderSource, type SourceParts } from './provider-source.ts';
-export { checkRequiredVersion, standInVersion } from './required-version.ts';
+export { parseProviderSource } from './provider-source.ts';
+export { standInVersion } from './required-version.ts';
 export { allConfigs, withRootModule } from './tree.ts';

@@ -9,7 +9,7 @@ import { PLAN, planRequest, RUN, type PlanRequest } from '../operation/plan-flag
 import { checkStillValid, readSavedPlan, savedConfig, savedRunIn } from '../operation/saved-plans.ts';
 import { applyTimeVariables, rootVariables } from '../operation/variables.ts';
 import { Project } from '../project/project.ts';
-import { loadRemote, mayRunRemotely } from '../remote/entry.ts';
+import { loadRemote, runIfRemote } from '../remote/entry.ts';
 
 export const APPLY = {
   'auto-approve': switchFlag('Do not ask before making the changes.'),
@@ -41,9 +41,7 @@ export async function planAndApply(caller: ApplyInvocation): Promise<number> {
   const request = planRequest(flags, project);
   const config = await loadForOperation(caller, project, request.mode === 'destroy');
   if (!config) return 1;
-  const exitCode = mayRunRemotely(config)
-    ? await (await loadRemote()).runRemotely(caller, project, config, request, 'apply')
-    : undefined;
+  const exitCode = await runIfRemote(caller, project, config, request, 'apply');
   if (exitCode !== undefined) return exitCode;
   const isDone = await withOperation(caller, project, { config, lockFor: 'OperationTypeApply' }, (operation) =>
     applyInRounds(operation, request),

@@ -9,6 +9,7 @@ import { instanceAddress } from '../operation/state-edit.ts';
 import { rootVariables } from '../operation/variables.ts';
 import { loadProjectConfig } from '../project/configuration.ts';
 import { Project } from '../project/project.ts';
+import { warnOfTofuFiles } from '../project/tofu-files.ts';
 import { workspaceVariables } from '../remote/workspace-variables.ts';
 
 export const command = defineCommand({
@@ -37,6 +38,7 @@ export const command = defineCommand({
       );
     if (flags.parallelism < 1) throw new Failure('Invalid parallelism value', '-parallelism must be 1 or more.');
     const config = await loadProjectConfig(project, { given, rootDir: flags.config }, sink);
+    warnOfTofuFiles(project, config, sink);
     if (sink.hasErrors) return;
     await withOperation(caller, project, { config, lockFor: 'OperationTypeApply' }, async (operation) => {
       const { context, stored } = operation;

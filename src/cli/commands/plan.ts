@@ -7,7 +7,7 @@ import { PLAN, planRequest, RUN } from '../operation/plan-flags.ts';
 import { savePlan } from '../operation/saved-plans.ts';
 import { rootVariables } from '../operation/variables.ts';
 import { Project } from '../project/project.ts';
-import { loadRemote, mayRunRemotely } from '../remote/entry.ts';
+import { runIfRemote } from '../remote/entry.ts';
 
 export const command = defineCommand({
   description: 'Shows what it would take to make the real objects match the configuration. It changes nothing.',
@@ -30,9 +30,7 @@ export const command = defineCommand({
     if (generatedFile !== undefined) checkGeneratedFileIsNew(project, generatedFile);
     const config = await loadForOperation(caller, project, request.mode === 'destroy');
     if (!config) return 1;
-    const exitCode = mayRunRemotely(config)
-      ? await (await loadRemote()).runRemotely(caller, project, config, request, 'plan')
-      : undefined;
+    const exitCode = await runIfRemote(caller, project, config, request, 'plan');
     if (exitCode !== undefined) return exitCode;
 
     const plan = await withOperation(caller, project, { config, lockFor: 'OperationTypePlan' }, async (operation) => {

@@ -4,7 +4,7 @@ import { loadForOperation, makePlan, withOperation } from '../operation/operatio
 import { planRequest, RUN, SELECT } from '../operation/plan-flags.ts';
 import { rootVariables } from '../operation/variables.ts';
 import { Project } from '../project/project.ts';
-import { loadRemote, mayRunRemotely } from '../remote/entry.ts';
+import { runIfRemote } from '../remote/entry.ts';
 
 const ONLY_REFRESH = {
   destroy: false,
@@ -28,9 +28,7 @@ export const command = defineCommand({
     const request = planRequest({ ...flags, ...ONLY_REFRESH }, project);
     const config = await loadForOperation(caller, project, true);
     if (!config) return 1;
-    const exitCode = mayRunRemotely(config)
-      ? await (await loadRemote()).runRemotely(caller, project, config, request, 'refresh')
-      : undefined;
+    const exitCode = await runIfRemote(caller, project, config, request, 'refresh');
     if (exitCode !== undefined) return exitCode;
     await withOperation(caller, project, { config, lockFor: 'OperationTypeRefresh' }, async (operation) => {
       if (!operation.stored.file?.state.size)

@@ -11,7 +11,7 @@ import { parsed, PLAN, planRequest, RUN } from '../operation/plan-flags.ts';
 import { readSavedPlan, savedConfig } from '../operation/saved-plans.ts';
 import { rootVariables } from '../operation/variables.ts';
 import { Project } from '../project/project.ts';
-import { loadRemote, mayRunRemotely } from '../remote/entry.ts';
+import { runsRemotely } from '../remote/entry.ts';
 
 // A plan that -protect would refuse is just the one to explain.
 const { protect: _, ...PLANNING } = PLAN;
@@ -40,7 +40,7 @@ async function planAndExplain(caller: Why, project: Project, selector: Selector)
   const request = planRequest({ ...caller.flags, protect: [] }, project);
   const config = await loadForOperation(caller, project, request.mode === 'destroy');
   if (!config) return;
-  if (mayRunRemotely(config) && (await (await loadRemote()).remoteRunsOf(caller, project, config))) {
+  if (await runsRemotely(caller, project, config)) {
     const detail =
       'This workspace plans remotely, with variables that are not here, so a local plan would explain other changes.';
     throw new Failure('Cannot explain a remote plan', detail);
