@@ -7,13 +7,12 @@ import {
   equals,
   formatPath,
   identical,
+  jsonText,
   markedPaths,
   markPaths,
-  parseJson,
+  parseCompactJson,
   SENSITIVE,
-  stringifyJson,
   valueFromJson,
-  valueToJson,
   type Path,
   type Value,
 } from '../values/index.ts';
@@ -38,10 +37,10 @@ export function encodeObject(object: LiveObject, schema: ResourceSchema, kept: B
   return {
     tainted: object.tainted,
     schemaVersion: schema.version,
-    attributes: stringifyJson(valueToJson(state, impliedType(schema.block))),
+    attributes: jsonText(state, impliedType(schema.block)),
     sensitivePaths: markedPaths(state, 'sensitive'),
     private: object.private,
-    identity: identity && identityType && stringifyJson(valueToJson(identity, identityType)),
+    identity: identity && identityType && jsonText(identity, identityType),
     identitySchemaVersion: schema.identity?.version ?? 0,
     dependencies: kept.dependencies,
     createBeforeDestroy: kept.createBeforeDestroy,
@@ -51,7 +50,7 @@ export function encodeObject(object: LiveObject, schema: ResourceSchema, kept: B
 /** For an object that is at the schema's version already. Throws `ValueError` if it does not fit. */
 export function decodeObject(stored: StoredObject, schema: ResourceSchema): LiveObject {
   assert(typeof stored.attributes === 'string', 'a flat object was not upgraded');
-  const value = valueFromJson(parseJson(stored.attributes), impliedType(schema.block));
+  const value = valueFromJson(parseCompactJson(stored.attributes), impliedType(schema.block));
   return {
     state: markSensitive(value, schema.block, stored.sensitivePaths),
     private: stored.private,
@@ -63,7 +62,7 @@ export function decodeObject(stored: StoredObject, schema: ResourceSchema): Live
 /** Undefined unless one is stored at the schema's version. Throws `ValueError` if it does not fit. */
 export function decodeIdentity(stored: StoredObject, { identity }: ResourceSchema): Value | undefined {
   if (stored.identity === undefined || stored.identitySchemaVersion !== identity?.version) return undefined;
-  return valueFromJson(parseJson(stored.identity), impliedType(identity.block));
+  return valueFromJson(parseCompactJson(stored.identity), impliedType(identity.block));
 }
 
 /** Surely equal: anything unknown might differ. Marks are ignored. */
@@ -73,6 +72,7 @@ export function sameValue(a: Value, b: Value): boolean {
 }
 
 export function sameSensitivity(a: Value, b: Value): boolean {
+  if (!a.containsMark('sensitive') && !b.containsMark('sensitive')) return true;
   const describe = (value: Value): string => markedPaths(value, 'sensitive').map(formatPath).join('\n');
   return describe(a) === describe(b);
 }

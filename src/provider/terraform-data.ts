@@ -1,6 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { blockSchema, coerceValue, impliedType, type ResourceSchema } from '../schema/index.ts';
-import { DYNAMIC, identical, mapOf, parseJson, STRING, Value, ValueError, valueFromJson } from '../values/index.ts';
+import {
+  DYNAMIC,
+  identical,
+  mapOf,
+  parseCompactJson,
+  STRING,
+  Value,
+  ValueError,
+  valueFromJson,
+} from '../values/index.ts';
 import type { PlanResponse, RawState } from './provider.ts';
 
 export const TERRAFORM_DATA: ResourceSchema = {
@@ -32,7 +41,7 @@ export function planData(prior: Value, proposed: Value): Pick<PlanResponse, 'pla
     planned.set('output', input.isNull ? Value.NULL : Value.unknown(input.type));
   } else if (changed('input')) planned.set('output', Value.unknown(input.type));
   return {
-    planned: Value.object(planned),
+    planned: Value.sortedObject(planned),
     requiresReplace: replaces ? [[{ kind: 'attr', name: 'triggers_replace' }]] : [],
   };
 }
@@ -42,7 +51,7 @@ export function applyData(planned: Value): Value {
   const state = new Map(planned.entries());
   if (!state.get('output')!.isKnown) state.set('output', state.get('input')!);
   if (!state.get('id')!.isKnown) state.set('id', Value.string(randomUUID()));
-  return Value.object(state);
+  return Value.sortedObject(state);
 }
 
 export function importData(id: string): Value {
@@ -51,14 +60,14 @@ export function importData(id: string): Value {
 
 export function decodeData(raw: RawState): Value {
   if (!('json' in raw)) throw new ValueError('terraform_data is never stored as a flat map');
-  return valueFromJson(parseJson(raw.json), impliedType(TERRAFORM_DATA.block));
+  return valueFromJson(parseCompactJson(raw.json), impliedType(TERRAFORM_DATA.block));
 }
 
 const NULL_RESOURCE = blockSchema({ attributes: { id: STRING, triggers: mapOf(STRING) } });
 
 export function dataFromNullResource(raw: RawState): Value {
   if (!('json' in raw)) throw new ValueError('the null_resource is stored in an old format; refresh it first');
-  const source = valueFromJson(parseJson(raw.json), impliedType(NULL_RESOURCE));
+  const source = valueFromJson(parseCompactJson(raw.json), impliedType(NULL_RESOURCE));
   const triggers = source.get('triggers')!;
   const attributes = new Map([['id', source.get('id')!]]);
   // `triggers_replace = { … }` is an object, and a stored map would differ from it and force a replacement.

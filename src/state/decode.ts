@@ -12,6 +12,7 @@ import {
 import { parseModuleAddr, parseProviderPlace } from './addresses.ts';
 import { upgradeFormat3 } from './format-3.ts';
 import { JsonReader } from './json-reader.ts';
+import { parseStateText } from './parse-text.ts';
 import { checksFromJson, pathFromJson } from './parts.ts';
 import { State, type StateFile, type StoredInstance, type StoredObject } from './state.ts';
 
@@ -20,7 +21,7 @@ export class UnsupportedState extends ValueError {}
 
 /** Throws a `ValueError` unless every part of it can be read: dropping one would lose track of an object. */
 export function decodeState(bytes: Uint8Array): StateFile {
-  return stateFromJson(parseJson(decodeText(bytes)));
+  return stateFromJson(parseStateText(decodeText(bytes)));
 }
 
 export function stateFromJson(json: Json | undefined): StateFile {

@@ -56,6 +56,27 @@ test('msgpack round-trips, with a known type and with a dynamic one', () => {
   fc.assert(property, SEEDED);
 });
 
+test('the text of a value is that of its JSON tree', () => {
+  const property = fc.property(anyValue(false), (inner) => {
+    const value = Value.object([
+      ['a', inner],
+      ['b', Value.tuple([inner])],
+    ]);
+    expect(V.jsonText(value)).toBe(V.stringifyJson(V.plainJson(value)));
+    for (const type of [
+      V.DYNAMIC,
+      value.type,
+      V.objectOf([
+        ['a', V.DYNAMIC],
+        ['b', V.listOf(V.DYNAMIC)],
+      ]),
+    ]) {
+      expect(V.jsonText(value, type)).toBe(V.stringifyJson(V.valueToJson(value, type)));
+    }
+  });
+  fc.assert(property, SEEDED);
+});
+
 test('state JSON round-trips, compact and indented', () => {
   const property = fc.property(anyValue(false), fc.boolean(), fc.nat(2), (value, isDynamic, indent) => {
     const type = isDynamic ? V.DYNAMIC : value.type;

@@ -6,6 +6,7 @@ export * from './equals.ts';
 export * from './errors.ts';
 export * from './function.ts';
 export * from './identical.ts';
+export * from './json-native.ts';
 export * from './json-parse.ts';
 export * from './json-stringify.ts';
 export * from './json.ts';

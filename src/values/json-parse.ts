@@ -5,7 +5,7 @@ import { type Json, JsonNumber } from './json.ts';
 export const DEEPEST_NESTING = 1000;
 
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
-const LONE_SURROGATE = /\p{Surrogate}/gu;
+const LONE_SURROGATE = /[\ud800-\udfff]/gu;
 
 export class JsonSyntaxError extends ValueError {
   /** In UTF-16 units from the start of the text. */

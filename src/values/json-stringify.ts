@@ -1,8 +1,9 @@
+import { nativeText, parseNatively } from './json-native.ts';
 import { parseJson } from './json-parse.ts';
 import { isJsonArray, type Json, JsonNumber, RawJson } from './json.ts';
 
 const NEEDS_ESCAPE = /[^ !#-%'-;=?-[\]-~]/;
-const UNSAFE_IN_HTML = /[<>&\u2028\u2029]/g;
+const WIDEST_NATIVE_INDENT = 10;
 
 /** Writes what Go's encoder writes. `indent` is the text of one level, or its width in spaces. */
 export function stringifyJson(json: Json, options?: { indent?: string | number | undefined }): string {
@@ -11,8 +12,7 @@ export function stringifyJson(json: Json, options?: { indent?: string | number |
 }
 
 export function quoteJson(text: string): string {
-  if (!NEEDS_ESCAPE.test(text)) return `"${text}"`;
-  return JSON.stringify(text).replace(UNSAFE_IN_HTML, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return NEEDS_ESCAPE.test(text) ? nativeText(text) : `"${text}"`;
 }
 
 /** `margin` starts a line at this depth, and is empty for compact output. */
@@ -28,11 +28,11 @@ function write(json: Json, unit: string, margin: string): string {
   }
   const colon = unit ? ': ' : ':';
   if (json instanceof Map) {
-    for (const [key, member] of json) parts.push(quoteJson(key) + colon + write(member, unit, inner));
+    json.forEach((member, key) => parts.push(quoteJson(key) + colon + write(member, unit, inner)));
   } else if (json instanceof JsonNumber) {
     return json.text;
   } else if (json instanceof RawJson) {
-    return unit && !json.laidOut ? write(parseJson(json.text), unit, margin) : json.text;
+    return unit && !json.laidOut ? indented(json.text, unit, margin) : json.text;
   } else {
     for (const key in json) {
       const member = json[key];
@@ -40,4 +40,11 @@ function write(json: Json, unit: string, margin: string): string {
     }
   }
   return parts.length === 0 ? '{}' : `{${inner}${parts.join(`,${inner}`)}${margin}}`;
+}
+
+function indented(compact: string, unit: string, margin: string): string {
+  const plain = unit.length <= WIDEST_NATIVE_INDENT ? parseNatively(compact) : undefined;
+  return plain === undefined
+    ? write(parseJson(compact), unit, margin)
+    : nativeText(plain, unit).replaceAll('\n', margin);
 }

@@ -51,19 +51,26 @@ export function plainJson(value: Value): Json {
   return members;
 }
 
-/** `stringifyJson(plainJson(value))`, without the tree in between. */
-export function jsonText(value: Value): string {
-  if (value.isPresent && value.kind === 'string') return quoteJson(value.asString());
-  if (value.isPresent && value.kind === 'number') return stringifyJson(numberToJson(value.asNumber()));
-  if (!value.isPresent || !(value.isSequence || value.isMapping)) return stringifyJson(plainJson(value));
-  let members = '';
-  if (value.isSequence) {
-    for (const item of value.items()) members += members === '' ? jsonText(item) : `,${jsonText(item)}`;
-    return `[${members}]`;
+/** `stringifyJson(valueToJson(value, type))` without the tree in between. With no type, it is that of `plainJson`. */
+export function jsonText(value: Value, type?: Type): string {
+  if (type?.kind === 'dynamic' && value.kind !== 'dynamic') {
+    return `{"value":${jsonText(value, value.type)},"type":${stringifyJson(typeToJson(value.type))}}`;
   }
-  for (const [key, member] of value.entries())
-    members += `${members === '' ? '' : ','}${quoteJson(key)}:${jsonText(member)}`;
-  return `{${members}}`;
+  if (!value.isPresent) return stringifyJson(plainJson(value));
+  const open = type?.open ? type : undefined;
+  if (open && value.kind !== open.kind) return jsonText(convert(value, open), open);
+  if (value.kind === 'string') return quoteJson(value.asString());
+  if (value.kind === 'number' || value.kind === 'bool') return stringifyJson(plainJson(value));
+  if (value.isSequence)
+    return `[${value
+      .items()
+      .map((item, at) => jsonText(item, open && memberType(open, at)))
+      .join()}]`;
+  const members: string[] = [];
+  value
+    .entries()
+    .forEach((member, key) => members.push(`${quoteJson(key)}:${jsonText(member, open && memberType(open, key))}`));
+  return `{${members.join()}}`;
 }
 
 function numberToJson(n: Num): Json {

@@ -56,7 +56,7 @@ async function applyInRounds(operation: Operation, first: PlanRequest): Promise<
   let request = first;
   const seen = new Set<string>();
   while (!context.sink.hasErrors) {
-    const plan = await makePlan(operation, request, variables);
+    const plan = await makePlan(operation, { ...request, isOnlyShown: true }, variables);
     if (plan) view.plan(plan, context);
     if (!plan || plan.errored) return false;
     checkProgress(plan, seen);

@@ -26,7 +26,11 @@ export const command = defineCommand({
       throw new Failure('Conflicting output options', 'Choose either -summary or -json.');
     const project = new Project(host, sink);
     const generatedFile = flags['generate-config-out'];
-    const request = { ...planRequest(flags, project), generateConfig: generatedFile !== undefined };
+    const request = {
+      ...planRequest(flags, project),
+      generateConfig: generatedFile !== undefined,
+      isOnlyShown: !flags.out,
+    };
     if (generatedFile !== undefined) checkGeneratedFileIsNew(project, generatedFile);
     const config = await loadForOperation(caller, project, request.mode === 'destroy');
     if (!config) return 1;

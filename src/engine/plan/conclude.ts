@@ -20,6 +20,7 @@ export async function conclude(draft: Draft): Promise<Plan> {
   const outputs = planOutputs(draft);
   const drift = options.mode === 'destroy' ? [] : draft.drift.sort(compareChanges);
   await checkWhole(draft);
+  const needsRelevance = !context.stop.aborted && (drift.length > 0 || !options.isOnlyShown);
 
   return {
     mode: options.mode,
@@ -33,7 +34,7 @@ export async function conclude(draft: Draft): Promise<Plan> {
     knownOutputs: options.mode === 'normal' ? knownOutputs(draft) : undefined,
     invocations: draft.invocations.sort(compareInvocations),
     deferred: listDeferrals(draft),
-    relevantAttributes: context.stop.aborted ? [] : await relevantAttributes(draft, outputs),
+    relevantAttributes: needsRelevance ? await relevantAttributes(draft, outputs) : [],
     checks: options.mode === 'destroy' ? walk.checkResults().map(undecided) : walk.checkResults(),
     priorState: prior,
     applyable: hasWork(draft, outputs) && !sink.hasErrors,
