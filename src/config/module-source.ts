@@ -1,6 +1,6 @@
 import { describeRange, Diagnostics, rangeText } from '../base/index.ts';
 import { evaluate, type Expression, type Traversal } from '../hcl/index.ts';
-import { STRING, tryConvert, Value } from '../values/index.ts';
+import { isSecret, STRING, tryConvert, Value } from '../values/index.ts';
 import { checkedConstraint } from './decode-basics.ts';
 import { earlyScope } from './early-scope.ts';
 import type { Config, EarlyInputs, ModuleCall } from './model.ts';
@@ -46,7 +46,7 @@ function earlyString(
   if (!value.isKnown && late)
     return refuse(`Invalid module ${what}`, `It depends on ${describeReference(late)}. ${EARLY_NAMES}`);
   if (!value.isKnown) return refuse(`Unknown module ${what}`, `It is not known until apply. ${EARLY_NAMES}`);
-  if (value.hasMark('sensitive') || value.hasMark('ephemeral')) {
+  if (isSecret(value)) {
     return refuse(
       `Invalid module ${what}`,
       `The ${what} is shown and stored, so it cannot come from a sensitive or ephemeral value.`,

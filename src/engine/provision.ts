@@ -5,7 +5,7 @@ import type { InstanceAddr } from '../addrs/index.ts';
 import type { Block, Scope } from '../hcl/index.ts';
 import type { Provisioners } from '../provider/index.ts';
 import { decodeBody } from '../schema/index.ts';
-import { Value } from '../values/index.ts';
+import { isSecret, Value } from '../values/index.ts';
 import { removedBlockFor } from './removed.ts';
 import type { Site } from './site.ts';
 import type { Walk } from './walk.ts';
@@ -150,10 +150,7 @@ async function attempt(
 /** Messages about a connection name its host and user, which may be secret. */
 function secretHider(connection: Value | undefined): (text: string) => string {
   const secrets = Array.from(connection?.entries() ?? [], ([, value]) => value)
-    .filter(
-      (value) =>
-        value.kind === 'string' && value.isPresent && (value.hasMark('sensitive') || value.hasMark('ephemeral')),
-    )
+    .filter((value) => value.kind === 'string' && value.isPresent && isSecret(value))
     .map((value) => value.asString());
   return (text) =>
     secrets.reduce((shown, secret) => (secret ? shown.replaceAll(secret, '(sensitive value)') : shown), text);

@@ -10,11 +10,12 @@ import {
 } from '../hcl/index.ts';
 import {
   DYNAMIC,
+  isSecret,
   quoteText,
   STRING,
   tryConvert,
-  type Type,
   Value,
+  type Type,
   type ValueError,
   type ValueFunction,
 } from '../values/index.ts';
@@ -61,10 +62,6 @@ function templateFunction(first: string, returns: Type, render: Render): ScopedF
       },
     });
   return { ...inScope(undefined), inScope };
-}
-
-function isSecret(value: Value): boolean {
-  return value.hasMark('sensitive') || value.hasMark('ephemeral');
 }
 
 interface Template {

@@ -1,6 +1,7 @@
 import { didYouMean, plural, type Diagnostics, type Range } from '../base/index.ts';
 import {
   friendlyName,
+  isSecret,
   isWhole,
   NO_MARKS,
   NUMBER,
@@ -10,7 +11,6 @@ import {
   Value,
   type Mark,
 } from '../values/index.ts';
-import { isSecret } from './scope.ts';
 import type { TraversalStep } from './syntax.ts';
 
 const SET_HAS_NO_KEYS =

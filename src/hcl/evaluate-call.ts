@@ -1,5 +1,5 @@
 import { didYouMean, plural, type Diagnostics } from '../base/index.ts';
-import { ArgumentError, callFunction, Value, ValueError, type ValueFunction } from '../values/index.ts';
+import { ArgumentError, callFunction, containsSecret, Value, ValueError, type ValueFunction } from '../values/index.ts';
 import { describeKind, valueOf } from './evaluate.ts';
 import { isInSecretLoop, offersFunctions, type Scope } from './scope.ts';
 import { startRange } from './static.ts';
@@ -40,8 +40,7 @@ function reportRefusal(
   scope: Scope,
   sink: Diagnostics,
 ): void {
-  const isPrivate =
-    isInSecretLoop(scope) || values.some((value) => value.containsMark('sensitive') || value.containsMark('ephemeral'));
+  const isPrivate = isInSecretLoop(scope) || values.some(containsSecret);
   const reason = sentence(isPrivate ? withoutQuotes(error.describe()) : error.describe());
   if (error instanceof ArgumentError && error.index < values.length) {
     const arg = call.args[Math.min(error.index, call.args.length - 1)]!;

@@ -1,7 +1,17 @@
 import type { Diagnostics } from '../base/index.ts';
-import { BOOL, mergeMarks, quoteText, STRING, tryConvert, Value, type Mark, type Type } from '../values/index.ts';
+import {
+  BOOL,
+  isSecret,
+  mergeMarks,
+  quoteText,
+  STRING,
+  tryConvert,
+  Value,
+  type Mark,
+  type Type,
+} from '../values/index.ts';
 import { describeKind, valueOf } from './evaluate.ts';
-import { isInSecretLoop, isSecret, LoopScope, type Scope } from './scope.ts';
+import { isInSecretLoop, LoopScope, type Scope } from './scope.ts';
 import type { Expression, ForExpression } from './syntax.ts';
 import { report } from './value-notes.ts';
 

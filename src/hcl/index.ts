@@ -9,7 +9,7 @@ export { emptyBody, NativeBody, type NativeBlock } from './native-body.ts';
 export { parseJsonFile } from './parse-json.ts';
 export { parseExpression, parseFile, parseTemplate, parseTraversal } from './parse.ts';
 export { childrenOf, functionCallsOf, traversalsOf } from './references.ts';
-export { childScope, isSecret, type Binding, type Scope, type ScopedFunction, type SyntaxFunction } from './scope.ts';
+export { childScope, type Binding, type Scope, type ScopedFunction, type SyntaxFunction } from './scope.ts';
 export { asKeyword, asList, asMap, asTraversal, unquoted } from './static.ts';
 export * from './syntax.ts';
 export { parseTypeConstraint, type TypeConstraint } from './type-constraint.ts';

@@ -91,7 +91,3 @@ export function isInSecretLoop(scope: Scope | undefined): boolean {
     if (at instanceof LoopScope && at.isSecret) return true;
   return false;
 }
-
-export function isSecret(value: Value): boolean {
-  return value.hasMark('sensitive') || value.hasMark('ephemeral');
-}

@@ -19,7 +19,18 @@ import {
   type Parameter,
   type ValueFunction,
 } from '../values/index.ts';
-import type { Provider, ProviderDiagnostic, ProviderFactory, ProviderResponse, StateResponse } from './provider.ts';
+import type {
+  FunctionResponse,
+  ImportRequest,
+  ImportResponse,
+  MoveRequest,
+  ObjectResponse,
+  Provider,
+  ProviderDiagnostic,
+  ProviderFactory,
+  ProviderResponse,
+  StateResponse,
+} from './provider.ts';
 import {
   readRemoteState,
   REMOTE_STATE,
@@ -121,39 +132,10 @@ function builtinInstance(options: BuiltinOptions): Provider {
       legacyTypeSystem: false,
       ...FINE,
     }),
-    importResource: async ({ type, id, identity }) => {
-      const given = id === undefined ? identity?.get('id') : Value.string(id);
-      if (given?.isPresent) return { objects: [{ type, state: importData(given.asString()) }], ...FINE };
-      return { objects: [], diagnostics: [problem('Invalid import identity', 'Its "id" is null. Give it a string.')] };
-    },
-    moveResourceState: async ({ sourceProvider, sourceType, sourceState }) => {
-      if (sourceType === 'null_resource' && sourceProvider.endsWith('/hashicorp/null')) {
-        return decoded(() => dataFromNullResource(sourceState));
-      }
-      const detail = `Only a null_resource of hashicorp/null can become a terraform_data, not a ${sourceType} of ${sourceProvider}.`;
-      return failed(TERRAFORM_DATA, problem('Unsupported source for move', detail));
-    },
-    readDataSource: async ({ config, address }) => {
-      const [invalid] = validateRemoteState(config);
-      if (invalid) return failed(REMOTE_STATE, invalid);
-      try {
-        return await readRemoteState(config.unmarkedDeep(), options.readRemoteState, address);
-      } catch (error) {
-        if (!(error instanceof Failure)) throw error;
-        return failed(REMOTE_STATE, problem(error.diagnostic.summary, error.diagnostic.detail));
-      }
-    },
-    callFunction: async ({ name, args }) => {
-      const definition = options.functions.get(name);
-      if (!definition) return { result: Value.NULL, error: { message: `there is no function named "${name}"` } };
-      try {
-        return { result: callFunction(definition, args) };
-      } catch (error) {
-        if (!(error instanceof ValueError)) throw error;
-        const argument = error instanceof ArgumentError ? error.index : undefined;
-        return { result: Value.NULL, error: { message: error.describe(), argument } };
-      }
-    },
+    importResource: async (request) => importObject(request),
+    moveResourceState: async (request) => moveObject(request),
+    readDataSource: ({ config, address }) => readState(config, address, options.readRemoteState),
+    callFunction: async ({ name, args }) => call(options.functions, name, args),
     validateEphemeralConfig: unsupported,
     validateListConfig: unsupported,
     validateActionConfig: unsupported,
@@ -165,6 +147,43 @@ function builtinInstance(options: BuiltinOptions): Provider {
     invokeAction: unsupported,
     listResource: unsupported,
   };
+}
+
+function importObject({ type, id, identity }: ImportRequest): ImportResponse {
+  const given = id === undefined ? identity?.get('id') : Value.string(id);
+  if (given?.isPresent) return { objects: [{ type, state: importData(given.asString()) }], ...FINE };
+  return { objects: [], diagnostics: [problem('Invalid import identity', 'Its "id" is null. Give it a string.')] };
+}
+
+function moveObject({ sourceProvider, sourceType, sourceState }: MoveRequest): StateResponse {
+  if (sourceType === 'null_resource' && sourceProvider.endsWith('/hashicorp/null')) {
+    return decoded(() => dataFromNullResource(sourceState));
+  }
+  const detail = `Only a null_resource of hashicorp/null can become a terraform_data, not a ${sourceType} of ${sourceProvider}.`;
+  return failed(TERRAFORM_DATA, problem('Unsupported source for move', detail));
+}
+
+async function readState(config: Value, address: string | undefined, read: RemoteStateReader): Promise<ObjectResponse> {
+  const [invalid] = validateRemoteState(config);
+  if (invalid) return failed(REMOTE_STATE, invalid);
+  try {
+    return await readRemoteState(config.unmarkedDeep(), read, address);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return failed(REMOTE_STATE, problem(error.diagnostic.summary, error.diagnostic.detail));
+  }
+}
+
+function call(functions: BuiltinOptions['functions'], name: string, args: readonly Value[]): FunctionResponse {
+  const definition = functions.get(name);
+  if (!definition) return { result: Value.NULL, error: { message: `there is no function named "${name}"` } };
+  try {
+    return { result: callFunction(definition, args) };
+  } catch (error) {
+    if (!(error instanceof ValueError)) throw error;
+    const argument = error instanceof ArgumentError ? error.index : undefined;
+    return { result: Value.NULL, error: { message: error.describe(), argument } };
+  }
 }
 
 function configuredResults({ block }: ResourceSchema, config: Value): ProviderDiagnostic[] {

@@ -2,7 +2,8 @@
 import { Failure, parseDuration } from '../base/index.ts';
 import { blockSchema } from '../schema/index.ts';
 import type { ProvisionProblem } from '../provider/index.ts';
-import { BOOL, formatNumber, NUMBER, STRING, type Value } from '../values/index.ts';
+import { BOOL, NUMBER, STRING, type Value } from '../values/index.ts';
+import { textOf } from './argument-text.ts';
 
 const LOGIN_TEXTS = ['host', 'host_key', 'user', 'password', 'private_key', 'certificate'];
 const TEXTS = [
@@ -10,7 +11,7 @@ const TEXTS = [
   ...['scheme', 'host', 'user_name', 'user_password'].map((name) => `proxy_${name}`),
   ...['type', 'timeout', 'script_path', 'target_platform', 'agent_identity', 'cacert'],
 ];
-const DEFAULT_TIMEOUT = '5m';
+const DEFAULT_TIMEOUT_MS = 5 * 60_000;
 
 export const CONNECTION_SCHEMA = blockSchema({
   attributes: {
@@ -53,13 +54,6 @@ export interface Connection {
   readonly scriptPath: string;
 }
 
-/** Undefined for an argument that is null, unknown or empty. */
-export function textOf(block: Value | undefined, name: string): string | undefined {
-  const value = block?.get(name);
-  if (!value?.isPresent) return undefined;
-  return (value.kind === 'number' ? formatNumber(value.asNumber()) : value.asString()) || undefined;
-}
-
 /** What can be told before the values are all known, and so before anything is created. */
 export function connectionProblems(block: Value | undefined): ProvisionProblem[] {
   if (textOf(block, 'type') !== 'winrm') return [];
@@ -76,55 +70,58 @@ export function readConnection(block: Value | undefined): Connection {
     );
   const [problem] = connectionProblems(block);
   if (problem) throw new Failure(problem.summary, problem.detail);
-  const text = (name: string): string | undefined => textOf(block, name);
-  const choice = (name: string, choices: readonly string[]): string => {
-    const chosen = text(name) ?? choices[0]!;
-    return choices.includes(chosen) ? chosen : refuse(name, `must be ${choices.join(' or ')}`);
-  };
-  const port = (name: string, usual: number): number => {
-    const number = Number(text(name) ?? 0) || usual;
-    return Number.isInteger(number) && number > 0 && number < 65536
-      ? number
-      : refuse(name, 'must be a whole number from 1 to 65535');
-  };
-  const login = (prefix: Login['prefix'], usual?: Login): Login => ({
-    prefix,
-    host: text(`${prefix}host`)?.replace(/^\[(.*)\]$/, '$1') ?? refuse('host', 'is empty'),
-    port: port(`${prefix}port`, usual?.port ?? 22),
-    user: text(`${prefix}user`) ?? usual?.user ?? 'root',
-    password: text(`${prefix}password`) ?? usual?.password,
-    privateKey: text(`${prefix}private_key`) ?? usual?.privateKey,
-    certificate: text(`${prefix}certificate`) ?? (text(`${prefix}private_key`) ? undefined : usual?.certificate),
-    hostKey: text(`${prefix}host_key`),
-  });
-  const proxy = (host: string): Proxy => {
-    const scheme = choice('proxy_scheme', ['http', 'https', 'socks5']);
-    const usualPort = scheme === 'http' ? 80 : scheme === 'https' ? 443 : 1080;
-    return {
-      scheme,
-      host,
-      port: port('proxy_port', usualPort),
-      user: text('proxy_user_name'),
-      password: text('proxy_user_password'),
-    };
-  };
-
-  choice('type', ['ssh']);
-  const target = login('');
-  const isWindows = choice('target_platform', ['unix', 'windows']) === 'windows';
-  const [agent, proxyHost] = [block.get('agent'), text('proxy_host')];
+  choiceOf(block, 'type', ['ssh']);
+  const target = loginOf(block, '');
+  const isWindows = choiceOf(block, 'target_platform', ['unix', 'windows']) === 'windows';
+  const agent = block.get('agent');
   return {
     target,
-    bastion: text('bastion_host') ? login('bastion_', target) : undefined,
-    proxy: proxyHost ? proxy(proxyHost) : undefined,
+    bastion: textOf(block, 'bastion_host') ? loginOf(block, 'bastion_', target) : undefined,
+    proxy: proxyOf(block),
     usesAgent: agent?.isPresent ? agent.asBool() : undefined,
-    agentIdentity: text('agent_identity'),
+    agentIdentity: textOf(block, 'agent_identity'),
     // Terraform takes its default for a timeout that it cannot read, such as one with no unit.
-    timeoutMs: parseDuration(text('timeout') ?? '') ?? parseDuration(DEFAULT_TIMEOUT)!,
+    timeoutMs: parseDuration(textOf(block, 'timeout') ?? '') ?? DEFAULT_TIMEOUT_MS,
     isWindows,
     scriptPath:
-      text('script_path') ?? (isWindows ? 'C:/windows/temp/terraform_%RAND%.cmd' : '/tmp/terraform_%RAND%.sh'),
+      textOf(block, 'script_path') ?? (isWindows ? 'C:/windows/temp/terraform_%RAND%.cmd' : '/tmp/terraform_%RAND%.sh'),
   };
+}
+
+/** A bastion takes what it does not set from the `usual` login, the target's. */
+function loginOf(block: Value, prefix: Login['prefix'], usual?: Login): Login {
+  const text = (name: string): string | undefined => textOf(block, prefix + name);
+  return {
+    prefix,
+    host: text('host')?.replace(/^\[(.*)\]$/, '$1') ?? refuse('host', 'is empty'),
+    port: portOf(block, `${prefix}port`, usual?.port ?? 22),
+    user: text('user') ?? usual?.user ?? 'root',
+    password: text('password') ?? usual?.password,
+    privateKey: text('private_key') ?? usual?.privateKey,
+    certificate: text('certificate') ?? (text('private_key') ? undefined : usual?.certificate),
+    hostKey: text('host_key'),
+  };
+}
+
+function proxyOf(block: Value): Proxy | undefined {
+  const host = textOf(block, 'proxy_host');
+  if (!host) return undefined;
+  const scheme = choiceOf(block, 'proxy_scheme', ['http', 'https', 'socks5']);
+  const port = portOf(block, 'proxy_port', scheme === 'http' ? 80 : scheme === 'https' ? 443 : 1080);
+  return { scheme, host, port, user: textOf(block, 'proxy_user_name'), password: textOf(block, 'proxy_user_password') };
+}
+
+/** The first choice is the default. */
+function choiceOf(block: Value, name: string, choices: readonly string[]): string {
+  const chosen = textOf(block, name) ?? choices[0]!;
+  return choices.includes(chosen) ? chosen : refuse(name, `must be ${choices.join(' or ')}`);
+}
+
+function portOf(block: Value, name: string, usual: number): number {
+  const port = Number(textOf(block, name) ?? 0) || usual;
+  return Number.isInteger(port) && port > 0 && port < 65536
+    ? port
+    : refuse(name, 'must be a whole number from 1 to 65535');
 }
 
 export function refuse(argument: string, reason: string): never {

@@ -4,7 +4,8 @@ import { compareText, Failure, messageOf } from '../base/index.ts';
 import type { Provisioner, ProvisionProblem, ProvisionRequest } from '../provider/index.ts';
 import { blockSchema } from '../schema/index.ts';
 import { STRING, type Value } from '../values/index.ts';
-import { connectionProblems, readConnection, textOf } from './connection.ts';
+import { textOf } from './argument-text.ts';
+import { connectionProblems, readConnection } from './connection.ts';
 import { localPath, type LocalMachine } from './local-machine.ts';
 import type { Upload } from './ssh/scp.ts';
 

@@ -3,8 +3,8 @@ import { Failure } from '../base/index.ts';
 import type { Provisioner, ProvisionRequest } from '../provider/index.ts';
 import { blockSchema } from '../schema/index.ts';
 import { BOOL, listOf, mapOf, STRING, type Value } from '../values/index.ts';
+import { textOf } from './argument-text.ts';
 import { runCommand, type Command } from './command.ts';
-import { textOf } from './connection.ts';
 import { OutputLines } from './lines.ts';
 import type { LocalMachine } from './local-machine.ts';
 

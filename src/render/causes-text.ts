@@ -1,6 +1,6 @@
 import type { Cause } from '../engine/index.ts';
 import type { Plan } from '../plan/index.ts';
-import { formatNumber, quoteText, type Value } from '../values/index.ts';
+import { containsSecret, formatNumber, quoteText, type Value } from '../values/index.ts';
 import { fate, reasonNote } from './change-header.ts';
 import { printable } from './colors.ts';
 import { DEFERRAL_WORDS } from './deferral-words.ts';
@@ -57,8 +57,7 @@ function statement({ subject }: Cause, { colors }: TextOptions): string {
 function valuesText(cause: Cause, isSecret: boolean, secrets: Secrets): string {
   const sides = 'before' in cause ? [cause.before, cause.after] : cause.after ? [cause.after] : [];
   if (sides.length === 0) return '';
-  if (isSecret || sides.some((side) => side?.containsMark('sensitive') || side?.containsMark('ephemeral')))
-    return `: ${HIDDEN}`;
+  if (isSecret || sides.some((side) => side && containsSecret(side))) return `: ${HIDDEN}`;
   const texts = sides.map((side) => Array.from(oneLine(side, secrets)));
   // Of long values, show where they begin to differ.
   const [first = [], second] = texts;

@@ -1,16 +1,8 @@
 import { didYouMean, Diagnostics, type ValueNote } from '../base/index.ts';
 import type { Condition } from '../config/index.ts';
 import type { InputValue } from '../eval/index.ts';
-import {
-  evaluate,
-  isSecret,
-  valueNotes,
-  valueToHcl,
-  type Binding,
-  type Expression,
-  type Traversal,
-} from '../hcl/index.ts';
-import { BOOL, STRING, tryConvert, type Value } from '../values/index.ts';
+import { evaluate, valueNotes, valueToHcl, type Binding, type Expression, type Traversal } from '../hcl/index.ts';
+import { BOOL, isSecret, STRING, tryConvert, type Value } from '../values/index.ts';
 import { referencedName, type FileScope } from './file-scope.ts';
 import type { TestRun } from './model.ts';
 import type { Reading, ResultsReader } from './results-reader.ts';

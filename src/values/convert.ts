@@ -4,6 +4,7 @@ import { ValueError, within } from './errors.ts';
 import { formatNumber, parseNumber } from './number-text.ts';
 import { attrStep, indexStep } from './path.ts';
 import { lengthRange, NOT_NULL, type Refinements } from './refinements.ts';
+import { isSecret } from './secrecy.ts';
 import {
   collectionOf,
   type CollectionType,
@@ -44,7 +45,7 @@ function convertMarked(value: Value, type: Type): Value {
     return convertUnmarked(value, type).withMarks(value.marks);
   } catch (error) {
     // The keys of a secret are secret too.
-    if (error instanceof ValueError && (value.hasMark('sensitive') || value.hasMark('ephemeral'))) error.path = [];
+    if (error instanceof ValueError && isSecret(value)) error.path = [];
     throw error;
   }
 }

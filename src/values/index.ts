@@ -18,6 +18,7 @@ export { formatFloat, formatNumber, parseNumber } from './number-text.ts';
 export * from './numbers.ts';
 export * from './path.ts';
 export * from './refinements.ts';
+export * from './secrecy.ts';
 export { hashKey } from './set-order.ts';
 export * from './strings.ts';
 export * from './type-json.ts';

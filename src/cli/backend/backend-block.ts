@@ -1,5 +1,5 @@
 import { backendType, type BackendChoice } from '../../backend/index.ts';
-import { didYouMean, Diagnostics, Failure, SourceFile, type Range } from '../../base/index.ts';
+import { didYouMean, Diagnostics, Failure, SourceFile } from '../../base/index.ts';
 import type { BackendBlock } from '../../config/index.ts';
 import { evaluate, parseExpression, parseFile, parseJsonFile, type Body, type Scope } from '../../hcl/index.ts';
 import { isFile, readText } from '../../install/index.ts';

@@ -1,7 +1,7 @@
 import { Failure } from '../../base/index.ts';
 import { query, validate, type Listing } from '../../engine/index.ts';
 import { printable } from '../../render/index.ts';
-import { plainJson, stringifyJson, transform, Value, type Json } from '../../values/index.ts';
+import { isSecret, plainJson, stringifyJson, transform, Value, type Json } from '../../values/index.ts';
 import { defineCommand } from '../command.ts';
 import { INPUT, VARS, WARN } from '../flag-groups.ts';
 import { switchFlag, textFlag } from '../flags.ts';
@@ -97,9 +97,5 @@ function emitListing({ addr, config, identityVersion, found }: Listing, ui: Ui):
 
 /** Streams end up in logs, so a secret is null here. */
 function withoutSecrets(value: Value): Json {
-  return plainJson(
-    transform(value, (_, part) =>
-      part.hasMark('sensitive') || part.hasMark('ephemeral') ? Value.null(part.type) : part,
-    ).unmarkedDeep(),
-  );
+  return plainJson(transform(value, (_, part) => (isSecret(part) ? Value.null(part.type) : part)).unmarkedDeep());
 }
