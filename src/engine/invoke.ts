@@ -1,4 +1,5 @@
 import type { InstanceAddr } from '../addrs/index.ts';
+import { Diagnostics, type Diagnostic, type Range } from '../base/index.ts';
 import type { ActionInvocation } from '../plan/index.ts';
 import { markedPaths, type Value } from '../values/index.ts';
 import { markSensitive } from './objects.ts';
@@ -29,7 +30,7 @@ export async function invokeAll(walk: Walk, invocations: readonly ActionInvocati
 }
 
 async function invoke(
-  { context: { emit }, sink }: Walk,
+  { context: { emit }, graph, sink }: Walk,
   invocation: ActionInvocation,
   site: Site,
   config: Value,
@@ -37,8 +38,19 @@ async function invoke(
   emit({ type: 'action-start', invocation });
   const onProgress = (message: string): void => emit({ type: 'action-progress', invocation, message });
   const response = await site.provider.invokeAction({ type: site.addr.resource.type, config }, onProgress);
-  const isClean = accept(response, about(site), sink);
+  const { trigger } = invocation;
+  const triggers = trigger && graph.resources.get(trigger.resource.blockId)?.resource.actionTriggers;
+  const reference = trigger && triggers?.[trigger.blockIndex]?.actions[trigger.listIndex];
+  const said = new Diagnostics();
+  const isClean = accept(response, about(site), said);
+  sink.addAll(said.list.map((each) => (each.severity === 'error' ? invocationError(each, reference?.range) : each)));
   const message = response.diagnostics.find(({ severity }) => severity === 'error')?.summary ?? '';
   emit(isClean ? { type: 'action-complete', invocation } : { type: 'action-errored', invocation, message });
   return isClean;
+}
+
+/** Every failed action has one summary, and points at what triggered it, if anything did. */
+function invocationError(error: Diagnostic, triggeredAt: Range | undefined): Diagnostic {
+  const detail = [error.summary, error.detail].filter(Boolean).join(': ');
+  return { ...error, summary: 'Error when invoking action', detail, range: triggeredAt ?? error.range };
 }
