@@ -2,6 +2,7 @@ import { didYouMean, Diagnostics, entryOf } from '../base/index.ts';
 import type { Config, Repetition } from '../config/index.ts';
 import { traversalsOf, type Body, type Expression, type Traversal } from '../hcl/index.ts';
 import { bodyTraversals, checkTraversal, dynamicContents, type BlockSchema } from '../schema/index.ts';
+import { stepKey } from '../values/index.ts';
 import { checkBuiltinName } from './builtin-names.ts';
 import { addNode, nodesOf, type Edge, type Node, type NodeOf, type RefGraph, type ResourceNode } from './graph.ts';
 import { parseReference, type Reference } from './reference.ts';
@@ -77,7 +78,7 @@ export class Binder {
     if (this.#foreignRoots?.has(traversal.root)) return undefined;
     const reference = parseReference(traversal, this.sink);
     if (!reference) return undefined;
-    const edge = this.#resolve(reference, traversal, reach);
+    const edge = this.#resolve(reference, traversal, reach, role);
     nodesOf(this.#graph, reach.config).bindings.set(traversal, { reference, node: edge?.to });
     if (!edge) return reference;
     if (edge.to === this.#node) this.#selfReference(traversal, reach, role);
@@ -85,7 +86,7 @@ export class Binder {
     return reference;
   }
 
-  #resolve(reference: Reference, traversal: Traversal, reach: Reach): Edge | undefined {
+  #resolve(reference: Reference, traversal: Traversal, reach: Reach, role: Edge['role']): Edge | undefined {
     const nodes = nodesOf(this.#graph, reach.config);
     switch (reference.kind) {
       case 'var': {
@@ -102,9 +103,13 @@ export class Binder {
         const { children } = reach.config;
         const child = children.get(reference.name);
         if (!child) return this.#undeclared('module', reference.name, children.keys(), traversal, reach);
-        const { followedBy } = traversal;
-        const narrower = followedBy === undefined ? undefined : () => viewNode(this.#graph, child, followedBy);
-        return { to: viewNode(this.#graph, child, reference.output), narrower };
+        const read = outputRead(child, traversal);
+        const { output } = reference;
+        // As in Terraform, only a plain reference to a declared output waits for less than the whole module.
+        const isPlain = output !== undefined && child.module.outputs.has(output) && (output === read || role);
+        if (isPlain) return { to: viewNode(this.#graph, child, output) };
+        const narrower = read === undefined ? undefined : () => viewNode(this.#graph, child, read);
+        return { to: viewNode(this.#graph, child, undefined), narrower };
       }
       case 'resource': {
         const { id, mode } = reference.resource;
@@ -178,6 +183,15 @@ export class Binder {
       this.#node.selfReference ??= range;
     }
   }
+}
+
+/** The one output that a reference reads. Dots and brackets are interchangeable, so only the call tells a key from a name. */
+function outputRead({ call, module }: Config, { steps, followedBy }: Traversal): string | undefined {
+  const isRepeated = call!.count !== undefined || call!.forEach !== undefined;
+  const step = steps[isRepeated ? 2 : 1];
+  if (step) return stepKey(step)?.toString();
+  const isAfterKey = isRepeated && steps.length === 1 && followedBy !== undefined && module.outputs.has(followedBy);
+  return isAfterKey ? followedBy : undefined;
 }
 
 /** The edges of a whole module's view are added once all its nodes exist. */

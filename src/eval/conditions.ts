@@ -17,6 +17,8 @@ export interface ConditionRules {
   readonly severity: Diagnostic['severity'] | 'dry' | 'skip';
   /** Where to point instead of at the condition. Variables point at the value that was given. */
   readonly blame?: { readonly range: Range; readonly hideSource: boolean };
+  /** What a failed condition does when its message is not known yet, if not just fail without one. */
+  readonly unknownMessage?: 'wait' | 'error';
   /** Of a warning for a condition that cannot be decided yet. */
   readonly unknownSummary?: string | undefined;
 }
@@ -66,6 +68,13 @@ function judge(rule: Condition, rules: ConditionRules, scope: Scope, sink: Diagn
   }
   if (result.asBool() || severity === 'dry' || severity === 'skip') return { status: 'pass' };
 
+  if (!message.isKnown && rules.unknownMessage) {
+    if (rules.unknownMessage === 'wait') return { status: 'unknown' };
+    const detail =
+      'The condition does not hold, and its error_message reads a value that is known only after apply. Leave that value out of the message.';
+    sink.error('Invalid error message', detail, rule.errorMessage.range);
+    return { status: 'error' };
+  }
   const secret = (['sensitive', 'ephemeral'] as const).find((kind) => message.hasMark(kind));
   if (secret) {
     const detail = `The error_message is built from ${secret} values, so it is not shown. Leave them out of it.`;

@@ -117,6 +117,7 @@ export async function computeValidation(
     addr: within(module.addr.id, `var.${variable.name}`),
     summary: 'Invalid value for variable',
     severity: 'error',
+    unknownMessage: variables === 'unknown' ? 'wait' : 'error',
     blame: { range: given ?? variable.range, hideSource: given !== undefined && isSecret(variable) },
   });
   return passed ? asRead(module.cells.get(unchecked)!.outcome!.value, variable, evaluator) : undefined;

@@ -34,7 +34,7 @@ export async function conclude(draft: Draft): Promise<Plan> {
     knownOutputs: options.mode === 'normal' ? knownOutputs(draft) : undefined,
     invocations: draft.invocations.sort(compareInvocations),
     deferred: listDeferrals(draft),
-    relevantAttributes: needsRelevance ? await relevantAttributes(draft, outputs) : [],
+    relevantAttributes: needsRelevance ? relevantAttributes(draft, outputs) : [],
     checks: options.mode === 'destroy' ? walk.checkResults().map(undecided) : walk.checkResults(),
     priorState: prior,
     applyable: hasWork(draft, outputs) && !sink.hasErrors,

@@ -1,94 +1,159 @@
-import { instanceAddr } from '../../addrs/index.ts';
+// Which resource attributes a plan's changes read. Only their drift is shown, so every rule here is Terraform's, as observed.
+import { childModule, instanceAddr, instanceKeyOf, ROOT_MODULE, type ModuleAddr } from '../../addrs/index.ts';
 import { compareText, entryOf } from '../../base/index.ts';
-import { enclosing, nodesOf, type Edge, type ModuleInstance, type Node, type ResourceNode } from '../../eval/index.ts';
-import { traversalsOf, type Traversal } from '../../hcl/index.ts';
+import type { Config, Resource } from '../../config/index.ts';
+import { nodesOf, type Node, type RefGraph, type ResourceNode } from '../../eval/index.ts';
+import { traversalsOf, type Expression, type Traversal } from '../../hcl/index.ts';
 import type { OutputChange, RelevantAttribute } from '../../plan/index.ts';
-import { bodyTraversals, layoutOf, memoise } from '../../schema/index.ts';
-import { formatPath, type Path } from '../../values/index.ts';
+import { bodyTraversals, impliedType, layoutOf, memoise } from '../../schema/index.ts';
+import { formatPath, indexStep, stepKey, type Path, type PathStep, type Type } from '../../values/index.ts';
 import type { Draft } from './draft.ts';
 
-/** The resource attributes that the changed blocks and outputs read, directly or through locals, variables, outputs and other resources' arguments. */
-export async function relevantAttributes(draft: Draft, outputs: readonly OutputChange[]): Promise<RelevantAttribute[]> {
-  const { graph, evaluator } = draft.walk;
-  const seen = new Map<ModuleInstance, Set<Node | readonly Edge[]>>();
-  const queue: [Node, ModuleInstance, readonly Edge[]][] = [];
-  const visit = (node: Node, module: ModuleInstance, edges?: readonly Edge[]): void => {
-    const done = entryOf(seen, module, () => new Set<Node | readonly Edge[]>());
-    if (done.size < done.add(edges ?? node).size) queue.push([node, module, edges ?? node.edges]);
-  };
+/** A module as a reference names it. It need not exist: `module.a[*].id` names `module.a`, with no key. */
+interface Place {
+  readonly addr: ModuleAddr;
+  readonly config: Config;
+  readonly parent: Place | undefined;
+  readonly followed: Set<readonly Traversal[]>;
+}
 
-  const changed = new Map(
-    draft.changes.filter(({ action }) => action !== 'no-op').map(({ addr }) => [addr.resourceId, addr]),
-  );
-  for (const addr of changed.values()) {
-    const node = graph.resources.get(addr.blockId);
-    const module = node && (await evaluator.findModule(addr.module));
-    if (node && typeof module === 'object') visit(node, module);
+/** The resource attributes that the changed blocks and outputs read, directly or through locals, variables, outputs and other resources' arguments. */
+export function relevantAttributes(draft: Draft, outputs: readonly OutputChange[]): RelevantAttribute[] {
+  const { graph, evaluator } = draft.walk;
+  const search = new Search(graph);
+  for (const { addr, action } of draft.changes) {
+    const node = action === 'no-op' ? undefined : graph.resources.get(addr.blockId);
+    if (node) search.add(search.placeOf(addr.module), argumentReads(node).get(undefined), node.resource);
   }
   for (const { name, action } of outputs) {
-    const node = nodesOf(graph, graph.root).outputs.get(name);
-    if (node && action !== 'no-op') visit(node, evaluator.root);
+    if (action !== 'no-op') search.addValue(search.placeOf(ROOT_MODULE), nodesOf(graph, graph.root).outputs.get(name));
   }
-  // The state holds no outputs of child modules, so as in Terraform each one that has a value counts as changed.
-  const isWhole = draft.options.mode !== 'destroy' && !draft.inputs.selection.isPartial;
-  for (const module of isWhole ? evaluator.childModules() : []) {
+  // The state holds no outputs of child modules, so each one that has a value counts as changed.
+  for (const module of draft.options.mode === 'destroy' ? [] : evaluator.childModules()) {
     for (const node of module.nodes.outputs.values()) {
       const outcome = module.cells.get(node)?.outcome;
-      if (outcome?.status === 'ok' && !outcome.value.isNull) visit(node, module);
+      if (outcome?.status === 'ok' && !outcome.value.isNull) search.addValue(search.placeOf(module.addr), node);
     }
+  }
+  return search.run();
+}
+
+class Search {
+  readonly #graph: RefGraph;
+  readonly #places = new Map<string, Place>();
+  readonly #queue: [Place, readonly Traversal[], Resource | undefined][] = [];
+  readonly #found = new Map<string, RelevantAttribute>();
+
+  constructor(graph: RefGraph) {
+    this.#graph = graph;
+    this.#places.set(ROOT_MODULE.id, { addr: ROOT_MODULE, config: graph.root, parent: undefined, followed: new Set() });
   }
 
-  const found = new Map<string, RelevantAttribute>();
-  for (const [node, module, edges] of queue) {
-    if (node.kind === 'view') {
-      const { expand, outputs: inside } = nodesOf(graph, node.child);
-      const read = [...inside].filter(([name]) => node.output === undefined || name === node.output);
-      for (const child of module.cells.get(expand!)?.outcome?.children?.modules ?? [])
-        for (const [, output] of read) visit(output, child);
-      continue;
-    }
-    for (const { to, traversal, role, key } of edges) {
-      if (role || (!traversal && node.kind !== 'validation')) continue;
-      const holder = enclosing(module, to.config);
-      if (to.kind !== 'resource') visit(to, holder);
-      else if (to.resource.addr.mode !== 'action') {
-        const used = holder.nodes.bindings.get(traversal!)!.reference.steps + (key === undefined ? 0 : 1);
-        const attribute = {
-          addr: instanceAddr(holder.addr, to.resource.addr, key),
-          path: traversal!.steps.slice(used),
-        };
-        found.set(attribute.addr.id + formatPath(attribute.path), attribute);
-        const behind = edgesBehind(to, attribute.path);
-        if (behind) visit(to, holder, behind);
-      }
-    }
+  placeOf({ id, steps }: ModuleAddr): Place {
+    const root = this.#places.get(ROOT_MODULE.id)!;
+    return this.#places.get(id) ?? steps.reduce((parent, step) => this.#child(parent, step), root);
   }
-  return [...found].sort(([a], [b]) => compareText(a, b)).map(([, attribute]) => attribute);
+
+  /** `owner` is the resource whose `count` and `each` the traversals see. */
+  add(place: Place, traversals: readonly Traversal[] | undefined, owner?: Resource): void {
+    if (!traversals?.length || place.followed.has(traversals)) return;
+    place.followed.add(traversals);
+    this.#queue.push([place, traversals, owner]);
+  }
+
+  /** Only what makes a value counts: not its conditions, nor `depends_on`. */
+  addValue(place: Place, node: Node | undefined): void {
+    if (node?.kind === 'local') this.#addExpression(place, node.local.expression);
+    else if (node?.kind === 'output') this.#addExpression(place, node.output.value);
+    else if (place.parent && (node?.kind === 'variable' || node?.kind === 'validation'))
+      this.#addExpression(place.parent, place.config.call!.inputs.get(node.variable.name)?.expression);
+  }
+
+  run(): RelevantAttribute[] {
+    for (const [place, traversals, owner] of this.#queue)
+      for (const traversal of traversals) this.#follow(place, traversal, owner);
+    return [...this.#found].sort(([a], [b]) => compareText(a, b)).map(([, attribute]) => attribute);
+  }
+
+  #child(parent: Place, { name, key }: ModuleAddr['steps'][number]): Place {
+    const addr = childModule(parent.addr, name, key);
+    const config = parent.config.children.get(name)!;
+    return entryOf(this.#places, addr.id, () => ({ addr, config, parent, followed: new Set() }));
+  }
+
+  #addExpression(place: Place, expression: Expression | undefined): void {
+    this.add(place, expression && expressionReads(expression));
+  }
+
+  #follow(place: Place, traversal: Traversal, owner: Resource | undefined): void {
+    const binding = nodesOf(this.#graph, place.config).bindings.get(traversal);
+    if (!binding) return;
+    const { reference, node } = binding;
+    if (reference.kind === 'count') this.#addExpression(place, owner?.count);
+    else if (reference.kind === 'each') this.#addExpression(place, owner?.forEach);
+    else if (reference.kind === 'module' && node) {
+      const next = traversal.steps[reference.steps];
+      const child = this.#child(place, {
+        name: reference.name,
+        key: next?.kind === 'index' ? instanceKeyOf(next) : undefined,
+      });
+      const { outputs } = nodesOf(this.#graph, child.config);
+      const read = reference.output === undefined ? outputs.values() : [outputs.get(reference.output)];
+      for (const output of read) this.addValue(child, output);
+    } else if (reference.kind === 'resource' && node?.kind === 'resource' && node.schema) {
+      const steps = traversal.steps.slice(reference.steps + (reference.key === undefined ? 0 : 1));
+      const addr = instanceAddr(place.addr, node.resource.addr, reference.key);
+      const path = typedPath(impliedType(node.schema.block), steps);
+      this.#found.set(addr.id + formatPath(path), { addr, path });
+      this.add(place, readsBehind(node, path), node.resource);
+    } else this.addValue(place, node);
+  }
+}
+
+/** As much of a path as the schema describes, with each key in the type that its collection takes. */
+function typedPath(root: Type, steps: Path): Path {
+  const path: PathStep[] = [];
+  let type = root;
+  for (const step of steps) {
+    const member = memberOf(type, step);
+    if (!member) break;
+    path.push(member[0]);
+    type = member[1];
+  }
+  return path;
+}
+
+function memberOf(type: Type, step: PathStep): [PathStep, Type] | undefined {
+  const key = stepKey(step);
+  if (key === undefined) return undefined;
+  if (type.kind === 'map') return [indexStep(String(key)), type.element];
+  const position = Number(key);
+  if (type.kind === 'list') return Number.isInteger(position) ? [indexStep(position), type.element] : undefined;
+  if (type.kind === 'tuple') return type.elements[position] && [indexStep(position), type.elements[position]];
+  const attribute = type.kind === 'object' ? type.attributes.get(String(key)) : undefined;
+  return attribute && [step, attribute];
 }
 
 /** What the argument that a path starts with reads. An empty path stands for every argument. */
-function edgesBehind(node: ResourceNode, [first, second]: Path): readonly Edge[] | undefined {
+function readsBehind(node: ResourceNode, [first, second]: Path): readonly Traversal[] | undefined {
   const name = first?.kind === 'attr' ? first.name : undefined;
-  // As in Terraform, a kind of nested block stands for every argument too, and one block of a list for none.
+  // A kind of nested block stands for every argument too, and one block of a list for none.
   const isBlock = name !== undefined && node.schema?.block.blocks.has(name);
   if (isBlock && second?.kind === 'index') return undefined;
-  return edgesByArgument(node).get(isBlock && !second ? undefined : name);
+  return argumentReads(node).get(isBlock && !second ? undefined : name);
 }
 
-const edgesByArgument = memoise(({ resource: { body }, schema, edges }: ResourceNode) => {
-  const found = new Map<string | undefined, readonly Edge[]>();
+const expressionReads = memoise((expression: Expression): readonly Traversal[] => traversalsOf(expression));
+
+/** By the name of an argument or of a kind of block; `undefined` has the whole body's. */
+const argumentReads = memoise(({ resource: { body }, schema }: ResourceNode) => {
+  const found = new Map<string | undefined, readonly Traversal[]>();
   if (!schema) return found;
-  const byTraversal = new Map(edges.map((edge) => [edge.traversal, edge]));
-  const note = (name: string | undefined, traversals: readonly Traversal[]): void =>
-    void found.set(
-      name,
-      traversals.flatMap((traversal) => byTraversal.get(traversal) ?? []),
-    );
   const { attributes, blocks } = layoutOf(body, schema.block);
-  note(undefined, bodyTraversals(body, schema.block));
-  for (const [name, { expression }] of attributes) note(name, traversalsOf(expression));
+  found.set(undefined, bodyTraversals(body, schema.block));
+  for (const [name, { expression }] of attributes) found.set(name, traversalsOf(expression));
   for (const [name, { schema: nested, written }] of blocks) {
-    note(
+    found.set(
       name,
       written.flatMap((block) => bodyTraversals(block.body, nested.block)),
     );
