@@ -56,27 +56,34 @@ export async function query(
   return listings.sort((a, b) => compareInstances(a.addr, b.addr));
 }
 
-async function listInstance(walk: Walk, site: Site, generatedName: string | undefined): Promise<Listing | undefined> {
-  const { node, place, addr, provider } = site;
-  const { type } = addr.resource;
+interface ListArguments {
+  readonly config: Value;
+  readonly include: Value;
+  readonly limit: Value;
+  readonly most: number;
+}
+
+async function listArguments(walk: Walk, { node, place, addr }: Site): Promise<ListArguments | undefined> {
   const config = await evaluateConfig(walk, node, place);
   const include = await setting(walk, place, node.resource.includeResource, Value.FALSE, BOOL);
   const limit = await setting(walk, place, node.resource.limit, Value.integer(DEFAULT_LIMIT), NUMBER);
   if (!config || !include || !limit) return undefined;
   if (!config.isWhollyKnown) {
-    return void walk.sink.error(
-      'Invalid list configuration',
-      `The config of ${addr.id} needs values that are known only after an apply.`,
-      node.range,
-    );
+    const detail = `The config of ${addr.id} needs values that are known only after an apply.`;
+    return void walk.sink.error('Invalid list configuration', detail, node.range);
   }
   const most = toInteger(limit.asNumber());
-  if (most === undefined || most < 0)
-    return void walk.sink.error(
-      'Invalid limit argument',
-      'It must be a whole number, and not negative.',
-      node.resource.limit!.range,
-    );
+  if (most !== undefined && most >= 0) return { config, include, limit, most };
+  const detail = 'It must be a whole number, and not negative.';
+  return void walk.sink.error('Invalid limit argument', detail, node.resource.limit!.range);
+}
+
+async function listInstance(walk: Walk, site: Site, generatedName: string | undefined): Promise<Listing | undefined> {
+  const { node, addr, provider } = site;
+  const { type } = addr.resource;
+  const given = await listArguments(walk, site);
+  if (!given) return undefined;
+  const { config, include, limit, most } = given;
   const schema = managedSchema(walk, site);
   if (!schema?.identity)
     return void walk.sink.error(
@@ -85,14 +92,8 @@ async function listInstance(walk: Walk, site: Site, generatedName: string | unde
       node.range,
     );
 
-  if (
-    !accept(
-      await provider.validateListConfig({ type, config, includeResource: include, limit }),
-      about(site),
-      walk.sink,
-    )
-  )
-    return undefined;
+  const verdict = await provider.validateListConfig({ type, config, includeResource: include, limit });
+  if (!accept(verdict, about(site), walk.sink)) return undefined;
   const response = await provider.listResource({
     type,
     config,
