@@ -38,7 +38,8 @@ export function moduleAddr(steps: readonly ModuleStep[]): ModuleAddr {
 export function compareModules(a: ModuleAddr, b: ModuleAddr): number {
   if (a.id === b.id) return 0;
   if (a.steps.length !== b.steps.length) return a.steps.length - b.steps.length;
-  for (const [index, step] of a.steps.entries()) {
+  for (let index = 0; index < a.steps.length; index++) {
+    const step = a.steps[index]!;
     const other = b.steps[index]!;
     const order = compareText(step.name, other.name) || compareKeys(step.key, other.key);
     if (order !== 0) return order;

@@ -1,3 +1,4 @@
+export type * from './awaitable.ts';
 export type * from './check-result.ts';
 export * from './components.ts';
 export * from './decode-text.ts';

@@ -26,7 +26,10 @@ export async function eachInstance(
 ): Promise<Outcome> {
   const instances = expansion.instances ?? [];
   walk.evaluator.checks.expect(node, idsOf(node, module, instances));
-  const results = await Promise.all(instances.map((instance) => Promise.resolve(work(instance))));
+  const results =
+    instances.length === 1
+      ? [await work(instances[0]!)]
+      : await Promise.all(instances.map((instance) => Promise.resolve(work(instance))));
   const failedKeys = new Set<InstanceKey>();
   const values = results.map((result, index) => {
     if (result === undefined) failedKeys.add(instances[index]!.key);

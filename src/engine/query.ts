@@ -117,14 +117,14 @@ function managedSchema({ graph }: Walk, { home, addr }: Site): Site['schema'] | 
   return graph.schemas.get(home.provider.source)!.resource('managed', addr.resource.type);
 }
 
-function setting(
+async function setting(
   walk: Walk,
   place: Place,
   expression: Expression | undefined,
   usual: Value,
   type: Type,
 ): Promise<Value | undefined> {
-  if (!expression) return Promise.resolve(usual);
+  if (!expression) return usual;
   return walk.evaluator.within(place, (scope, sink) => {
     const value = tryConvert(evaluate(expression, scope, sink), type);
     if (value?.isKnown) return value.isNull ? usual : value.unmarked();

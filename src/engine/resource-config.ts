@@ -1,4 +1,4 @@
-import type { Diagnostics } from '../base/index.ts';
+import type { Awaitable, Diagnostics } from '../base/index.ts';
 import { checkConditions, reportDeprecations, type Place, type ResourceNode } from '../eval/index.ts';
 import type { Scope } from '../hcl/index.ts';
 import { attributeAtPath, attributeRange, decodeBody } from '../schema/index.ts';
@@ -7,7 +7,7 @@ import type { Site } from './site.ts';
 import type { Walk } from './walk.ts';
 
 /** A block's arguments in one instance, with their sensitive and ephemeral marks. Undefined after an error. */
-export function evaluateConfig(walk: Walk, node: ResourceNode, place: Place): Promise<Value | undefined> {
+export function evaluateConfig(walk: Walk, node: ResourceNode, place: Place): Awaitable<Value | undefined> {
   return walk.evaluator.within(place, (scope, found) => decodeConfig(node, scope, found), walk.sink);
 }
 

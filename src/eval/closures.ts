@@ -1,6 +1,6 @@
 // What follows from the graph's edges taken transitively.
-import { compareText, entryOf, reachable, stronglyConnected } from '../base/index.ts';
-import { targetsOf, type Node, type RefGraph, type ResourceNode } from './graph.ts';
+import { compareText, entryOf, reachable } from '../base/index.ts';
+import { componentsOf, targetsOf, type Node, type RefGraph, type ResourceNode } from './graph.ts';
 
 /** The given nodes and all that they need. */
 export function upstreamOf(nodes: Iterable<Node>): Set<Node> {
@@ -45,15 +45,22 @@ function findDependencies(graph: RefGraph): Dependencies {
   for (const [position, node] of sorted.entries()) rank[node.index] = position;
   const behind: (readonly ResourceNode[])[] = Array.from(nodes, () => NONE);
 
-  for (const [index] of stronglyConnected(nodes.length, (from) => nodes[from]!.edges.map(({ to }) => to.index))) {
-    const parts = new Set<readonly ResourceNode[]>();
-    for (const { to } of nodes[index!]!.edges) {
-      if (behind[to.index] !== NONE) parts.add(behind[to.index]!);
-      if (to.kind === 'resource' && to.resource.addr.mode !== 'action') parts.add([to]);
-    }
-    const [first = NONE] = parts;
-    behind[index!] =
-      parts.size <= 1 ? first : [...new Set([...parts].flat())].sort((a, b) => rank[a.index]! - rank[b.index]!);
+  const withItself: (readonly ResourceNode[] | undefined)[] = Array.from(nodes, () => undefined);
+  const reachedThrough = (to: Node): readonly ResourceNode[] =>
+    to.kind === 'resource' && to.resource.addr.mode !== 'action'
+      ? (withItself[to.index] ??= union([behind[to.index]!, [to]]))
+      : behind[to.index]!;
+  const union = (parts: readonly (readonly ResourceNode[])[]): readonly ResourceNode[] => {
+    const largest = parts.reduce((a, b) => (b.length > a.length ? b : a), NONE);
+    if (parts.every((part) => part === largest || part === NONE)) return largest;
+    const members = new Set<ResourceNode>();
+    for (const part of new Set(parts)) part.forEach((member) => members.add(member));
+    return members.size === largest.length ? largest : [...members].sort((a, b) => rank[a.index]! - rank[b.index]!);
+  };
+
+  for (const component of componentsOf(graph)) {
+    const { index, edges } = nodes[component[0]!]!;
+    behind[index] = union(edges.map(({ to }) => reachedThrough(to)));
   }
   return (node) => behind[node.index] ?? NONE;
 }

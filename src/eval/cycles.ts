@@ -1,5 +1,5 @@
-import { describeRange, rangeText, stronglyConnected, type Diagnostics } from '../base/index.ts';
-import { nodesOf, type Edge, type Node, type RefGraph } from './graph.ts';
+import { describeRange, rangeText, type Diagnostics } from '../base/index.ts';
+import { componentsOf, nodesOf, type Edge, type Node, type RefGraph } from './graph.ts';
 
 const MOST_STEPS_SHOWN = 30;
 
@@ -13,8 +13,9 @@ export function reportCycles(graph: RefGraph, sink: Diagnostics): boolean {
   return cycles.length > 0;
 }
 
-function findCycles({ nodes }: RefGraph): Set<Node>[] {
-  return stronglyConnected(nodes.length, (index) => nodes[index]!.edges.map(({ to }) => to.index))
+function findCycles(graph: RefGraph): Set<Node>[] {
+  const { nodes } = graph;
+  return componentsOf(graph)
     .filter((component) => component.length > 1)
     .map((component) => new Set(component.sort((a, b) => a - b).map((index) => nodes[index]!)));
 }

@@ -1,5 +1,5 @@
 import { childModule, ROOT_MODULE, type ModuleAddr } from '../addrs/index.ts';
-import { Diagnostics, entryOf } from '../base/index.ts';
+import { Diagnostics, entryOf, type Awaitable } from '../base/index.ts';
 import type { Config } from '../config/index.ts';
 import { evaluate, type Expression, type Scope } from '../hcl/index.ts';
 import { Value } from '../values/index.ts';
@@ -16,6 +16,8 @@ import { ProviderFunctions } from './provider-functions.ts';
 import { inputValues } from './recall.ts';
 import { ModuleScope, type Place } from './scope.ts';
 import { computeValidation, computeVariable } from './variables.ts';
+
+type Work<T> = (scope: ModuleScope, sink: Diagnostics) => T;
 
 const FINISHED: Outcome = { status: 'ok', value: Value.NULL };
 
@@ -50,8 +52,10 @@ export class Evaluator {
     const byModule = new Map<Config, Node[]>();
     for (const node of nodes) entryOf(byModule, node.config, () => []).push(node);
     const runModule = async ([config, inside]: [Config, Node[]]): Promise<void> => {
-      const modules = await this.modulesOf(config);
-      await Promise.all(modules.flatMap((module) => inside.map((node) => this.outcome(node, module))));
+      const outcomes: Promise<Outcome>[] = [];
+      for (const module of await this.modulesOf(config))
+        inside.forEach((node) => outcomes.push(this.outcome(node, module)));
+      await Promise.all(outcomes);
     };
     await Promise.all(Array.from(byModule, runModule));
   }
@@ -64,32 +68,19 @@ export class Evaluator {
   async inputs(node: Node, module: ModuleInstance): Promise<Status> {
     // Starting cells from a fresh stack keeps long chains from overflowing it.
     await Promise.resolve();
-    const cells = node.edges.map(({ to }) => this.#cell(to, enclosing(module, to.config)));
+    const { edges } = node;
+    const cells = edges.map(({ to }) => this.#cell(to, enclosing(module, to.config)));
     let status: Status = node.broken ? 'failed' : 'ok';
-    for (const [index, cell] of cells.entries()) {
-      status = worse(status, statusThrough(node.edges[index]!, cell.outcome ?? (await cell.promise)));
+    for (let at = 0; at < cells.length; at++) {
+      const outcome = cells[at]!.outcome ?? (await cells[at]!.promise);
+      if (outcome.status !== 'ok') status = worse(status, statusThrough(edges[at]!, outcome));
     }
     return status;
   }
 
-  /** Runs synchronous evaluation in a scope. Undefined if it reported an error. */
-  async within<T>(
-    place: Place,
-    work: (scope: ModuleScope, sink: Diagnostics) => T,
-    sink: Diagnostics = this.sink,
-  ): Promise<T | undefined> {
-    const scope = new ModuleScope(place, this.phase.surroundings, this.#providerFunctions);
-    for (;;) {
-      const found = new Diagnostics();
-      const result = work(scope, found);
-      const outstanding = this.#providerFunctions.takeOutstanding();
-      if (!outstanding) {
-        sink.addAll(found.list);
-        return found.hasErrors ? undefined : result;
-      }
-      await Promise.all(outstanding);
-      scope.rewind();
-    }
+  /** Runs synchronous evaluation in a scope. Undefined if it reported an error. It waits only for provider functions. */
+  within<T>(place: Place, work: Work<T>, sink: Diagnostics = this.sink): Awaitable<T | undefined> {
+    return this.#attempt(new ModuleScope(place, this.phase.surroundings, this.#providerFunctions), work, sink);
   }
 
   /** The expression of a local or an output. It is not evaluated again while its inputs stay the same. */
@@ -178,6 +169,15 @@ export class Evaluator {
     );
   }
 
+  #attempt<T>(scope: ModuleScope, work: Work<T>, sink: Diagnostics): Awaitable<T | undefined> {
+    const found = new Diagnostics();
+    const result = work(scope, found);
+    const outstanding = this.#providerFunctions.takeOutstanding();
+    if (outstanding) return Promise.all(outstanding).then(() => this.#attempt(scope.rewound(), work, sink));
+    if (found.list.length > 0) sink.addAll(found.list);
+    return found.hasErrors ? undefined : result;
+  }
+
   #cell(node: Node, module: ModuleInstance): Cell {
     const existing = module.cells.get(node);
     if (existing) return existing;
@@ -189,9 +189,12 @@ export class Evaluator {
     return cell;
   }
 
-  async #compute(node: Node, module: ModuleInstance): Promise<Outcome> {
+  #compute(node: Node, module: ModuleInstance): Promise<Outcome> {
     if (node.kind === 'resource') return this.phase.resource(node, module, this);
-    if (node.kind === 'view') return this.#view(node, module);
+    return node.kind === 'view' ? this.#view(node, module) : this.#afterInputs(node, module);
+  }
+
+  async #afterInputs(node: Exclude<Node, { kind: 'resource' | 'view' }>, module: ModuleInstance): Promise<Outcome> {
     const status = await this.inputs(node, module);
     if (status === 'failed') return FAILED;
     if (node.kind === 'expand') return this.#expandModule(node, module, status);
@@ -199,11 +202,11 @@ export class Evaluator {
     return value ? { status, value } : FAILED;
   }
 
-  async #value(
+  #value(
     node: Exclude<Node, { kind: 'resource' | 'view' | 'expand' }>,
     module: ModuleInstance,
     status: Status,
-  ): Promise<Value | undefined> {
+  ): Awaitable<Value | undefined> {
     switch (node.kind) {
       case 'variable':
         return computeVariable(node, module, this);
@@ -223,7 +226,10 @@ export class Evaluator {
       case 'import':
       case 'trigger':
       case 'probe':
-        return (await this.phase.visit?.(node, module, status, this)) === false ? undefined : FINISHED.value;
+        return (
+          this.phase.visit?.(node, module, status, this).then((isDone) => (isDone ? FINISHED.value : undefined)) ??
+          FINISHED.value
+        );
     }
   }
 

@@ -1,5 +1,5 @@
 import type { InstanceKey, ProviderSource } from '../addrs/index.ts';
-import type { Diagnostic, Range } from '../base/index.ts';
+import { stronglyConnected, type Diagnostic, type Range } from '../base/index.ts';
 import type {
   Check,
   Config,
@@ -125,4 +125,9 @@ export function nodesOf(graph: RefGraph, config: Config): ModuleNodes {
 
 export function* targetsOf(node: Node): Iterable<Node> {
   for (const edge of node.edges) yield edge.to;
+}
+
+/** The indexes of the nodes in groups that need each other, each group after all that it needs. */
+export function componentsOf({ nodes }: RefGraph): number[][] {
+  return stronglyConnected(nodes.length, (index) => nodes[index]!.edges.map(({ to }) => to.index));
 }

@@ -80,8 +80,9 @@ export class ModuleScope implements Scope {
   }
 
   /** Called before the same expressions are evaluated again with more answers from provider functions. */
-  rewind(): void {
+  rewound(): this {
     for (const results of this.#randomResults?.values() ?? []) results.used = 0;
+    return this;
   }
 
   /** A second pass must see the first's random values, or it would ask the provider something new for ever. */

@@ -43,7 +43,7 @@ export function changeHeader(change: ResourceChange, isDrift: boolean, colors: C
     deposed !== undefined && !isDrift ? 'left over from a partially-failed replacement of this instance' : undefined,
     previousAddr && !isBareMove ? `moved from ${previousAddr.id}` : undefined,
     importNote(change),
-  ].flatMap((note) => (note ? [`${start} (${note})\n`] : []));
+  ].map((note) => (note ? `${start} (${note})\n` : ''));
   const destroysImport = change.importing && isReplace(action) && action !== 'create-then-forget';
   const warning = destroysImport
     ? `${start} ${colors.yellow('Warning: this will destroy the imported resource')}\n`
@@ -73,10 +73,11 @@ export function reasonNote({ action, reason, addr, previousAddr }: ResourceChang
   if (action === 'forget') return 'destroy = false is set in the configuration';
   if (action === 'create-then-forget')
     return 'destroy = false is set, so the old object will be forgotten, not destroyed';
+  if (!reason) return undefined;
   const { key } = addr;
   const repetition =
     key === undefined ? 'uses count or for_each' : `does not use ${typeof key === 'number' ? 'count' : 'for_each'}`;
-  const notes: Partial<Record<NonNullable<typeof reason>, string>> = {
+  const notes: Partial<Record<typeof reason, string>> = {
     read_because_config_unknown: 'config refers to values not yet known',
     read_because_dependency_pending: 'depends on a resource or a module with changes pending',
     read_because_check_nested: 'config will be reloaded to verify a check block',
@@ -88,7 +89,7 @@ export function reasonNote({ action, reason, addr, previousAddr }: ResourceChang
     delete_because_each_key: `because key ${formatKey(key)} is not in for_each map`,
     delete_because_enabled_false: 'because enabled is false',
   };
-  return reason && notes[reason];
+  return notes[reason];
 }
 
 function importNote({ importing, action, previousAddr, generatedConfig }: ResourceChange): string | undefined {

@@ -36,7 +36,9 @@ export class Secrets {
       this.#add(withPassedMarks(addr, storedValue(current, schemaOf(schemas, instance)).value, current), false);
     }
     for (const { addr, before, after } of changes) {
-      if (isTerraformData(addr)) for (const value of [before, after]) this.#add(value, false);
+      if (!isTerraformData(addr)) continue;
+      this.#add(before, false);
+      this.#add(after, false);
     }
   }
 
@@ -68,7 +70,8 @@ export class Secrets {
 
 /** Marks the parts of a built-in object that are known to be copies of secrets. */
 export function withPassedMarks(addr: InstanceAddr, value: Value, stored?: StoredObject): Value {
-  const [input, output] = [value.get('input'), value.get('output')];
+  const input = value.get('input');
+  const output = value.get('output');
   if (isTerraformData(addr) && input?.containsMark('sensitive') && output?.isPresent) {
     const marked = markPaths(output, markedPaths(input, 'sensitive'), SENSITIVE);
     return Value.object(new Map(value.entries()).set('output', marked)).withMarks(value.marks);

@@ -63,10 +63,10 @@ function elementType(collection: Type, objects: readonly Value[]): Type {
 export function mapAttributes(object: Value, change: (value: Value, name: string) => Value): Value {
   if (!object.isPresent) return object;
   let changed: Map<string, Value> | undefined;
-  for (const [name, value] of object.entries()) {
+  object.entries().forEach((value, name) => {
     const result = change(value, name);
     if (result !== value) (changed ??= new Map(object.entries())).set(name, result);
-  }
+  });
   return changed ? Value.sortedObject(changed).withMarks(object.marks) : object;
 }
 

@@ -65,7 +65,7 @@ export class Evidence {
   }
 
   /** Undefined where it cannot be evaluated on its own, as inside a loop. */
-  valueOf(expression: Expression, place: Place): Promise<Value | undefined> {
+  async valueOf(expression: Expression, place: Place): Promise<Value | undefined> {
     return this.walk.evaluator.within(place, (scope, sink) => evaluate(expression, scope, sink), new Diagnostics());
   }
 

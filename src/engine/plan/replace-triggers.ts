@@ -7,7 +7,7 @@ import type { Site } from '../site.ts';
 import type { Draft } from './draft.ts';
 
 /** Whether something in `replace_triggered_by` changes. Undefined after an error. */
-export function isReplaceTriggered(draft: Draft, { node, place }: Site): Promise<boolean | undefined> {
+export async function isReplaceTriggered(draft: Draft, { node, place }: Site): Promise<boolean | undefined> {
   return draft.walk.evaluator.within(place, (scope, sink) =>
     node.resource.replaceTriggeredBy.some((expression) => {
       const named = evaluateAddress(expression, scope, sink);

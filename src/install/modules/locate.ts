@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type Diagnostics, Failure, type Range } from '../../base/index.ts';
+import { type Diagnostics, Failure, type Range, entryOf } from '../../base/index.ts';
 import type { ModuleRequest } from '../../config/index.ts';
 import { redactUrls } from '../../net/index.ts';
 import { isFolder } from '../files.ts';
@@ -53,6 +53,7 @@ export interface InstalledModules {
 
 /** Finds what `init` installed, and refuses it if the call has changed since. */
 export function installedModuleLocator({ cwd, manifest, lock, receipts }: InstalledModules): Locator {
+  const localDirs = new Map<string, string>();
   return async ({ key, source: text, versionConstraint, parentDir }) => {
     const stale = (summary: string, fault: string) =>
       new Failure(summary, `The module "${key}" ${fault}. Run "loam init".`);
@@ -62,7 +63,10 @@ export function installedModuleLocator({ cwd, manifest, lock, receipts }: Instal
     if (!isSameSource(source, record.source)) {
       throw stale('Module source has changed', `was installed from ${redactUrls(record.source)}`);
     }
-    if (source.kind === 'local') return { dir: localModuleDir(cwd, parentDir, source.path) };
+    if (source.kind === 'local') {
+      const find = (): string => localModuleDir(cwd, parentDir, source.path);
+      return { dir: entryOf(localDirs, `${parentDir}\0${source.path}`, find) };
+    }
     if (!versionFits(record.version, versionConstraint)) {
       const fault = `is installed at ${record.version}, which does not match "${versionConstraint}"`;
       throw stale('Module version requirements have changed', fault);

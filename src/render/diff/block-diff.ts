@@ -22,7 +22,7 @@ import type { Diff, Edit, LabelledDiff } from './model.ts';
 import { diffConcealed, diffValue, mappingDiff, presentAttributes, sequenceDiff } from './value-diff.ts';
 
 export function diffResource(change: Change, block: BlockSchema): Diff {
-  return diffBlock({ ...change, isLegacy: couldBeLegacy(block) }, block);
+  return diffBlock(couldBeLegacy(block) ? { ...change, isLegacy: true } : change, block);
 }
 
 function diffBlock(outer: Change, block: BlockSchema): Diff {
@@ -32,11 +32,12 @@ function diffBlock(outer: Change, block: BlockSchema): Diff {
       attributes.set(name, diffAttribute(attribute, block.attributes.get(name)!));
     }
     const blocks = new Map<string, LabelledDiff[]>();
+    const members = [...attributes.values()];
     for (const [name, nested] of block.blocks) {
       const diffs = diffBlocks(attributeChange(change, name), nested);
       if (diffs.length > 0 || !isSingle(nested.nesting)) blocks.set(name, diffs);
+      for (const { diff } of diffs) members.push(diff);
     }
-    const members = [...attributes.values(), ...[...blocks.values()].flat().map(({ diff }) => diff)];
     const edit = containerEdit(change, members);
     return diffOf(change, edit, { kind: 'block', attributes: withWriteOnly(attributes, block, change, edit), blocks });
   });

@@ -30,6 +30,7 @@ export function memberChange(
   key: string | number | undefined,
   before: Value | undefined,
   after: Value | undefined,
+  isAttribute: boolean = false,
 ): Change {
   const isWhollyRelevant = !relevantPaths || key === undefined || relevantPaths.some((path) => path.length === 0);
   const relevant = isWhollyRelevant ? undefined : pathsUnder(relevantPaths, key);
@@ -40,13 +41,12 @@ export function memberChange(
     replacePaths: replacePaths.length === 0 ? replacePaths : pathsUnder(replacePaths, key),
     relevantPaths: isIgnored ? undefined : relevant,
     isLegacy,
-    isAttribute: false,
+    isAttribute,
   };
 }
 
 export function attributeChange(change: Change, name: string): Change {
-  const [before, after] = [unlessNull(change.before?.get(name)), unlessNull(change.after?.get(name))];
-  return { ...memberChange(change, name, before, after), isAttribute: true };
+  return memberChange(change, name, unlessNull(change.before?.get(name)), unlessNull(change.after?.get(name)), true);
 }
 
 function pathsUnder(paths: readonly Path[], key: string | number | undefined): Path[] {
@@ -62,7 +62,7 @@ export function itemsOf(value: Value | undefined): readonly Value[] {
 }
 
 export function forcesReplacement({ replacePaths }: Change): boolean {
-  return replacePaths.some((path) => path.length === 0);
+  return replacePaths.length > 0 && replacePaths.some((path) => path.length === 0);
 }
 
 export function diffOf<Drawn extends Shape>(change: Change, edit: Edit, shape: Drawn): Drawn & Outcome {
@@ -71,7 +71,8 @@ export function diffOf<Drawn extends Shape>(change: Change, edit: Edit, shape: D
 
 /** The edit of a container, given those of its members. */
 export function containerEdit({ before, after }: Change, members: Iterable<{ edit: Edit }>): Edit {
-  const [was, is] = [unlessNull(before), unlessNull(after)];
+  const was = unlessNull(before);
+  const is = unlessNull(after);
   let edit: Edit = was ? (is ? 'same' : 'delete') : is ? 'create' : 'same';
   for (const member of members) if (member.edit !== 'same' && member.edit !== edit) edit = 'update';
   return edit;

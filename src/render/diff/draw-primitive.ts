@@ -21,6 +21,7 @@ type Draw = (diff: Diff, pen: Pen) => string;
 export function drawPrimitive(diff: PrimitiveDiff, pen: Pen, draw: Draw): string {
   const { before, after, edit } = diff;
   const ending = (before ? nullSuffix(diff, pen) : '') + replacementNote(diff, pen);
+  if (edit !== 'update' && isOneLiner(textOf(before ?? after), pen)) return literal(before ?? after, pen) + ending;
   const shown = edit === 'update' ? [before, after] : [before ?? after];
   if (shown.some((side) => pen.secrets?.occurIn(textOf(side)))) return `(sensitive value)${ending}`;
   const documents = shown.map(parseDocument);
@@ -33,6 +34,11 @@ export function drawPrimitive(diff: PrimitiveDiff, pen: Pen, draw: Draw): string
   }
   if (shown.some((side) => textOf(side).includes('\n'))) return drawLines(diff, shown.map(linesOf), pen);
   return shown.map((side) => literal(side, pen)).join(arrow) + ending;
+}
+
+/** No secret, no JSON, and no line break. */
+function isOneLiner(text: string, { secrets }: Pen): boolean {
+  return !/^[{[]|\n/.test(text) && !secrets?.occurIn(text);
 }
 
 function textOf(value: Value | undefined): string {

@@ -67,13 +67,15 @@ export function attributeName(name: string): string {
 function drawAttributes(attributes: ReadonlyMap<string, Diff>, pen: Pen): string {
   const names = [...attributes.keys()].map(attributeName);
   const width = widest(names);
-  let [lines, hidden, index] = ['', 0, 0];
-  for (const [key, diff] of attributes) {
+  let lines = '';
+  let hidden = 0;
+  let index = 0;
+  attributes.forEach((diff, key) => {
     const name = names[index++]!;
     const own = IDENTIFYING.has(key) ? { ...pen, showsUnchanged: true } : pen;
     if (diff.edit === 'same' && !own.showsUnchanged) hidden++;
     else lines += `${lineStart(diff, own)}${name.padEnd(width)} = ${drawDiff(diff, own)}\n`;
-  }
+  });
   return lines + hiddenLine(hidden, 'attribute', pen);
 }
 

@@ -9,14 +9,19 @@ import type { Diff, Edit } from './model.ts';
  */
 export function diffValue(change: Change, type: Type): Diff {
   return diffConcealed(change, (plain) =>
-    type.kind === 'dynamic' ? diffUntyped({ ...plain, replacePaths: [] }) : diffTyped(plain, type),
+    type.kind === 'dynamic' ? diffUntyped(withoutReplacePaths(plain)) : diffTyped(plain, type),
   );
+}
+
+function withoutReplacePaths(change: Change): Change {
+  return change.replacePaths.length === 0 ? change : { ...change, replacePaths: [] };
 }
 
 /** Deals with a side that is sensitive or unknown, and leaves the rest to `diffPlain`. */
 export function diffConcealed(change: Change, diffPlain: (change: Change) => Diff): Diff {
   const { before, after } = change;
-  const [was, is] = [before?.hasMark('sensitive') ?? false, after?.hasMark('sensitive') ?? false];
+  const was = before?.hasMark('sensitive') ?? false;
+  const is = after?.hasMark('sensitive') ?? false;
   if (was || is) {
     const content = diffConcealed(withSides(change, before?.unmarked(), after?.unmarked()), diffPlain).edit;
     return diffOf(change, content === 'same' && was !== is && before && after ? 'update' : content, {
@@ -89,7 +94,8 @@ function isBlank(value: Value, { isLegacy }: Change): boolean {
 function diffPrimitive(change: Change): Diff {
   const content = (value: Value | undefined): Value | undefined =>
     value?.isPresent && !isBlank(value, change) ? value : undefined;
-  const [before, after] = [content(change.before), content(change.after)];
+  const before = content(change.before);
+  const after = content(change.after);
   const exists = (side: Value | undefined): boolean => (change.isAttribute ? content(side) : side) !== undefined;
   let edit: Edit = 'update';
   if (exists(change.before) !== exists(change.after)) edit = exists(change.after) ? 'create' : 'delete';
