@@ -216,6 +216,22 @@ describe.each(Object.keys(STORES))('%s', (type) => {
       }
     });
 
+  if (type === 's3')
+    test('a digest that lags is repaired under the lock, and an earlier object is still refused', async (context) => {
+      const { call } = await server(context);
+      await open(context, 'digest');
+      const { relay, store } = await openRelayed(context, 'digest');
+      const path = `/states/env:/${workspace}/digest.tfstate`;
+      await put(store, stateBytes(1), 1);
+      relay.meddle = ({ headers }, pass) => (headers['x-amz-target']?.endsWith('PutItem') ? { status: 400 } : pass());
+      await expect(store.write(stateBytes(2))).rejects.toThrow(/digest/);
+      relay.meddle = (_request, pass) => pass();
+      await store.lock(newLockInfo('test', store.location));
+      expect(await textIn(store)).toBe(stateBytes(2).toString());
+      await call('s3', path, { method: 'PUT', body: stateBytes(1) });
+      await expect(store.read()).rejects.toThrow(/but the last run recorded/);
+    });
+
   if (type === 'consul')
     test('without a lock, a write does not replace a state that has changed since it was read', async (context) => {
       const unlocked = async () => (await open(context, 'unlocked', { lock: false })).store(workspace);

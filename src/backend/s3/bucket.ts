@@ -14,6 +14,7 @@ import { awsErrorName, rethrowAs, type AwsAccess } from './aws-access.ts';
 
 const CUSTOMER_KEY_BYTES = 32;
 
+type Metadata = Readonly<Record<string, string>>;
 type CustomerKey = Pick<PutObjectCommandInput, 'SSECustomerAlgorithm' | 'SSECustomerKey' | 'SSECustomerKeyMD5'>;
 
 /** The objects of one bucket, with the block's encryption and access settings on each. */
@@ -55,10 +56,12 @@ export class Bucket {
   }
 
   /** Only `NoSuchKey` means absent: a missing bucket and a proxy's page are 404s too. */
-  async get(action: string, Key: string): Promise<Uint8Array | undefined> {
+  async get(action: string, Key: string): Promise<{ bytes: Uint8Array; metadata: Metadata } | undefined> {
     try {
-      const { Body } = await this.#client.send(new GetObjectCommand({ Bucket: this.name, Key, ...this.#customerKey }));
-      return (await Body?.transformToByteArray()) ?? new Uint8Array();
+      const { Body, Metadata = {} } = await this.#client.send(
+        new GetObjectCommand({ Bucket: this.name, Key, ...this.#customerKey }),
+      );
+      return { bytes: (await Body?.transformToByteArray()) ?? new Uint8Array(), metadata: Metadata };
     } catch (error) {
       return awsErrorName(error) === 'NoSuchKey' ? undefined : rethrowAs(action, this.urlOf(Key))(error);
     }
@@ -69,7 +72,7 @@ export class Bucket {
     action: string,
     Key: string,
     Body: Uint8Array,
-    { tags, onlyIfNew }: { tags: ReadonlyMap<string, string>; onlyIfNew?: boolean },
+    { tags, metadata, onlyIfNew }: { tags: ReadonlyMap<string, string>; metadata?: Metadata; onlyIfNew?: boolean },
   ): Promise<boolean> {
     const Tagging = Array.from(tags, (pair) => pair.map(encodeURIComponent).join('=')).join('&') || undefined;
     try {
@@ -80,6 +83,7 @@ export class Bucket {
           Key,
           Body,
           Tagging,
+          Metadata: metadata,
           IfNoneMatch: onlyIfNew ? '*' : undefined,
         }),
       );

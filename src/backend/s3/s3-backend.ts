@@ -13,6 +13,8 @@ import { LockTable } from './lock-table.ts';
 /** A reader without the lock can come between a writer's object and its digest. */
 const DIGEST_TRIES = 4;
 const DIGEST_PAUSE_MS = 500;
+/** On a state: the table's digest when it was written. If the table still has that, the write stopped half way. */
+const REPLACED_DIGEST = 'loam-replaces';
 const UNLOCK_TRIES = 6;
 const UNLOCK_PAUSE_MS = 200;
 
@@ -71,22 +73,24 @@ class S3Store implements StateStore {
 
   async read(): Promise<Uint8Array | undefined> {
     for (let tries = 1; ; tries++) {
-      const [bytes, expected] = await Promise.all([
+      const [found, expected] = await Promise.all([
         this.#bucket.get('read the state', this.#key),
         this.#table?.digest(this.#path),
       ]);
-      const actual = bytes && md5(bytes);
-      if (!expected || expected === actual) return bytes && notEmpty(bytes, this.location);
+      const actual = found && md5(found.bytes);
+      const isAhead = expected !== actual && expected && found?.metadata[REPLACED_DIGEST] === expected;
+      // So that Terraform can read the state again.
+      if (isAhead && this.#lock.isHeld) await this.#table?.setDigest(this.#path, actual!);
+      if (!expected || expected === actual || isAhead) return found && notEmpty(found.bytes, this.location);
       if (tries === DIGEST_TRIES) throw this.#mismatch(actual, expected);
       await sleep(DIGEST_PAUSE_MS);
     }
   }
 
-  /** The digest goes first: a run that dies half way leaves none, which every tool accepts, and not a wrong one. */
   async write(bytes: Uint8Array): Promise<void> {
-    await this.#lock.checkStillHeld();
-    await this.#table?.deleteDigest(this.#path);
-    await this.#bucket.put('write the state', this.#key, bytes, { tags: this.#tags });
+    const [replaced] = await Promise.all([this.#table?.digest(this.#path), this.#lock.checkStillHeld()]);
+    const metadata: Record<string, string> = replaced ? { [REPLACED_DIGEST]: replaced } : {};
+    await this.#bucket.put('write the state', this.#key, bytes, { tags: this.#tags, metadata });
     await this.#table?.setDigest(this.#path, md5(bytes));
   }
 
@@ -112,7 +116,7 @@ class S3Store implements StateStore {
 }
 
 function lockFile(bucket: Bucket, key: string, tags: ReadonlyMap<string, string>): LockSlot {
-  const read = () => bucket.get('read the lock', key).then((bytes) => bytes && Buffer.from(bytes).toString());
+  const read = () => bucket.get('read the lock', key).then((found) => found && Buffer.from(found.bytes).toString());
   return {
     fill: (text) => bucket.put('lock the state', key, Buffer.from(text), { tags, onlyIfNew: true }),
     read,
