@@ -7,7 +7,7 @@ const LAB_PROVIDERS = new Set('archive aws cloudinit external http local null ra
 const HAZARDS = {
   'runs a script': /provisioner"?[\s:]|data"?[\s:{]+"?external\b/,
   'reaches outside':
-    /data"?[\s:{]+"?(http|tls_certificate|aws_ip_ranges|terraform_remote_state)\b|\bendpoints\s*\{|_proxy\s*=/,
+    /data"?[\s:{]+"?(http|tls_certificate|aws_ip_ranges|terraform_remote_state)\b|\bendpoints\s*\{|\bhttps?_proxy\s*=|"keybase:/,
   'uses files outside its tree': /"~\/|pathexpand\(|\b(filename|output_path)\s*=\s*"\/|\bfile\w*\("\//,
 };
 export const MODULE_CALL = /^module\s+"?[\w-]+"?\s*\{[^]*?^\}/gm;

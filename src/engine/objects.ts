@@ -73,6 +73,6 @@ export function sameValue(a: Value, b: Value): boolean {
 
 export function sameSensitivity(a: Value, b: Value): boolean {
   if (!a.containsMark('sensitive') && !b.containsMark('sensitive')) return true;
-  const describe = (value: Value): string => markedPaths(value, 'sensitive').map(formatPath).join('\n');
+  const describe = (value: Value): string => JSON.stringify(markedPaths(value, 'sensitive').map(formatPath));
   return describe(a) === describe(b);
 }

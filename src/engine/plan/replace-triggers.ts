@@ -1,6 +1,6 @@
 import { formatKey, instanceAddr } from '../../addrs/index.ts';
 import { isReplace, type ResourceChange } from '../../plan/index.ts';
-import { identical, valueAtPath, type Path } from '../../values/index.ts';
+import { identical, valueAtPath, type Path, type Value } from '../../values/index.ts';
 import { evaluateAddress } from '../address-expression.ts';
 import { sameSensitivity } from '../objects.ts';
 import type { Site } from '../site.ts';
@@ -33,6 +33,16 @@ export async function isReplaceTriggered(draft: Draft, { node, place }: Site): P
 function changesAt({ action, before, after }: ResourceChange, path: Path): boolean {
   if (action !== 'update' && !isReplace(action)) return false;
   if (path.length === 0) return true;
-  const [was, will] = [valueAtPath(before, path), valueAtPath(after, path)];
+  const [was, will] = [valueAsWritten(before, path), valueAsWritten(after, path)];
   return was && will ? !identical(was, will) || !sameSensitivity(was, will) : was !== will;
+}
+
+/** As in Terraform, and unlike in an expression, a dot reaches only into an object and a bracket never does. */
+function valueAsWritten(root: Value, path: Path): Value | undefined {
+  let value: Value | undefined = root;
+  for (const step of path) {
+    if (!value || (step.kind === 'attr') !== (value.type.kind === 'object')) return undefined;
+    value = valueAtPath(value, [step]);
+  }
+  return value;
 }
