@@ -22,6 +22,8 @@ export interface Host {
   stderr(data: string | Uint8Array): void;
   /** Like `stdout`, for lines that come by the thousand: those of one turn of the event loop share a write. */
   readonly progress?: ((text: string) => void) | undefined;
+  /** Says that the engine is about to run. Only a process of our own may tune its runtime for that. */
+  readonly beforeEngine?: (() => void) | undefined;
   isTerminal(stream: 'stdin' | 'stdout' | 'stderr'): boolean;
   /** The width to wrap prose to. */
   columns(): number;

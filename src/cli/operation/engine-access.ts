@@ -62,6 +62,7 @@ export async function withEngine<T>(
 
   const plugins = new Map(Array.from(installed.values(), (one) => [one.source, pluginOf(project, one)]));
   if (!request.onlySchemas) for (const plugin of plugins.values()) plugin.warmUp();
+  host.beforeEngine?.();
   const builtin = builtinProvider({
     readRemoteState: remoteStateReader(project, config, given),
     whyNoBackend,

@@ -1,0 +1,19 @@
+// Node 20 has no middle tier: a function that is merely warm goes straight to the optimiser. In a run of a second,
+// that takes as much CPU as the run itself, which providers then lack, and most of its results come too late.
+import { setFlagsFromString } from 'node:v8';
+
+/** The flag's name and meaning hold for this release of V8, which is Node 20's. */
+const TUNED_V8 = '11.3.';
+/** How much of a function must run between two looks at whether to optimise it. */
+const BUDGET = { usual: 67_584, patient: 400_000 };
+
+let isTuned = false;
+
+/** Call it late: V8 refuses cached code, Node's own too, for as long as a flag differs from when that was made. */
+export function optimiseOnlyHotCode(): void {
+  if (isTuned || !process.versions.v8.startsWith(TUNED_V8)) return;
+  isTuned = true;
+  setFlagsFromString(`--interrupt-budget=${BUDGET.patient}`);
+  // The code cache may be written at the exit, and must fit the next start.
+  process.prependListener('exit', () => setFlagsFromString(`--interrupt-budget=${BUDGET.usual}`));
+}
