@@ -36,12 +36,16 @@ const PROJECTS = {
   }),
 };
 
-async function countWork(context, files) {
+async function countWork(
+  context,
+  files,
+  commands = [['apply', '-auto-approve'], ['plan'], ['destroy', '-auto-approve']],
+) {
   const cwd = scratchFolder(context, files);
   const counts = join(cwd, 'counts');
   await succeed(LOAM, ['init'], { cwd });
   const totals = [];
-  for (const args of [['apply', '-auto-approve'], ['plan'], ['destroy', '-auto-approve']]) {
+  for (const args of commands) {
     await succeed(process.execPath, [BUNDLE, ...args], { cwd, env: { ...process.env, NODE_V8_COVERAGE: counts } });
     const { result } = JSON.parse(readFileSync(join(counts, readdirSync(counts)[0]), 'utf8'));
     const ranges = result.find(({ url }) => url.endsWith('cli.cjs')).functions.flatMap((one) => one.ranges);
@@ -62,4 +66,9 @@ for (const [name, files] of Object.entries(PROJECTS)) {
 test('a chain of 50,000 references is evaluated', async (context) => {
   const cwd = scratchFolder(context, PROJECTS['a chain of locals'](50));
   context.expect(await succeed(LOAM, ['plan', '-no-color'], { cwd })).toContain('+ o = 50000');
+});
+
+test('a plan does not work out again the values that its validation already has', async (context) => {
+  const [validate, plan] = await countWork(context, PROJECTS.expressions(1), [['validate'], ['plan']]);
+  context.expect(plan / validate).toBeLessThan(1.1);
 });

@@ -35,7 +35,9 @@ export class SchemaWarmer {
     const { host, cacheDir } = this.#project;
     // A remembered hash is there at once, and then the schema may be cached already.
     const packageHash = await Promise.race([hashing, nextTurn(undefined)]);
-    const factory = pluginFactory({ source, executable, packageHash, cacheDir, env: host.env, cwd: host.cwd });
+    // Describing itself is the most memory that a provider ever takes, so here it collects garbage more often.
+    const env = { GOGC: '50', ...host.env };
+    const factory = pluginFactory({ source, executable, packageHash, cacheDir, env, cwd: host.cwd });
     const timer = setTimeout(() => void factory.closeAll(), PATIENCE_MS);
     try {
       await factory.schema();
