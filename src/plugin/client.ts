@@ -10,6 +10,7 @@ import { EMPTY_MESSAGE, type Fields, type Message } from './protobuf.ts';
 import {
   clientCapabilities,
   dynamicValue,
+  Echo,
   rawState,
   readDeferred,
   readDiagnostics,
@@ -96,16 +97,17 @@ export class PluginClient implements rpc.Provider {
 
   readResource(request: rpc.ReadRequest): Promise<rpc.ObjectResponse & rpc.MaybeDeferred> {
     const { type } = request;
+    const state = new Echo();
     const fields = (): Fields => [
       [1, type],
-      [2, dynamicValue(request.state, this.#type('managed', type))],
+      [2, state.send(request.state, this.#type('managed', type))],
       [3, request.private],
       [4, this.#meta(request)],
       [5, clientCapabilities(request.deferralAllowed)],
       [6, this.#identity(request)],
     ];
     return this.#call('ReadResource', fields, 2, (response) => ({
-      state: this.#readState(type, response, 1),
+      state: state.read(response.message(1), this.#type('managed', type)),
       private: readPrivate(response, 3),
       deferred: readDeferred(response.message(4)),
       identity: this.#readIdentity(type, response, 5),
@@ -114,13 +116,14 @@ export class PluginClient implements rpc.Provider {
 
   planResourceChange(request: rpc.PlanRequest): Promise<rpc.PlanResponse> {
     const { type } = request;
+    const prior = new Echo();
     const fields = (): Fields => [
-      ...this.#change(request, request.proposed),
+      ...this.#change(request, request.proposed, prior),
       [7, clientCapabilities(request.deferralAllowed)],
       [8, this.#identity(request)],
     ];
     return this.#call('PlanResourceChange', fields, 4, (response) => ({
-      planned: this.#readState(type, response, 1),
+      planned: prior.read(response.message(1), this.#type('managed', type)),
       requiresReplace: response.messages(2).map(readPath),
       private: readPrivate(response, 3),
       legacyTypeSystem: response.bool(5),
@@ -331,11 +334,11 @@ export class PluginClient implements rpc.Provider {
     return [...this.#config(mode, request), [3, clientCapabilities(request.deferralAllowed)]];
   }
 
-  #change(request: rpc.PlanRequest | rpc.ApplyRequest, next: Value): Fields {
+  #change(request: rpc.PlanRequest | rpc.ApplyRequest, next: Value, prior: Echo = new Echo()): Fields {
     const type = this.#type('managed', request.type);
     return [
       [1, request.type],
-      [2, dynamicValue(request.prior, type)],
+      [2, prior.send(request.prior, type)],
       [3, dynamicValue(next, type)],
       [4, dynamicValue(request.config, type)],
       [5, request.private],

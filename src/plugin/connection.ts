@@ -49,7 +49,6 @@ function connectPinned(target: ConnectionOptions, { key, cert, peer }: Trust, do
     cert,
     ca: [],
     rejectUnauthorized: false,
-    servername: 'localhost',
     ALPNProtocols: ['h2'],
   };
   const socket = connectTls(options, () => {

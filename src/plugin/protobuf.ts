@@ -15,9 +15,11 @@ export function encodeMessage(fields: Fields, headroom: number = 0): Buffer {
   return buffer;
 }
 
+// These two loops run for every field of every call, and iterators would double their cost.
 function messageSize(fields: Fields): number {
   let size = 0;
-  for (const [number, value] of fields) {
+  for (let index = 0; index < fields.length; index++) {
+    const { 0: number, 1: value } = fields[index]!;
     if (value === undefined) continue;
     size += varintSize(number * 8);
     if (typeof value === 'number' || typeof value === 'boolean') size += varintSize(Number(value));
@@ -40,7 +42,8 @@ function varintSize(value: number): number {
 
 function writeMessage(fields: Fields, buffer: Buffer, start: number): number {
   let at = start;
-  for (const [number, value] of fields) {
+  for (let index = 0; index < fields.length; index++) {
+    const { 0: number, 1: value } = fields[index]!;
     if (value === undefined) continue;
     if (typeof value === 'number' || typeof value === 'boolean') {
       at = writeVarint(Number(value), buffer, writeVarint(number * 8 + VARINT, buffer, at));

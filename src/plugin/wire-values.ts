@@ -22,6 +22,21 @@ export function readDynamicValue(message: Message | undefined, type: Type): Valu
   return json ? valueFromJson(parseJson(json), type) : Value.null(type);
 }
 
+/** An object that the answer is likely to repeat byte for byte. It then needs no decoding, and no comparing afterwards. */
+export class Echo {
+  #sent: { readonly value: Value; readonly bytes: Uint8Array } | undefined;
+
+  send(value: Value, type: Type): Fields {
+    this.#sent = { value, bytes: encodeMsgpack(value, type) };
+    return [[1, this.#sent.bytes]];
+  }
+
+  read(message: Message | undefined, type: Type): Value {
+    const sent = this.#sent;
+    return sent && message?.bytes(1)?.equals(sent.bytes) ? sent.value.unmarkedDeep() : readDynamicValue(message, type);
+  }
+}
+
 export function rawState(raw: RawState): Fields {
   if ('json' in raw) return [[1, raw.json]];
   return [...raw.flatmap].map(([key, value]) => [

@@ -52,18 +52,16 @@ function write(writer: MsgpackWriter, value: Value, type: Type): void {
     }
     case 'map':
       writer.mapHeader(value.length);
-      for (const [key, member] of value.entries()) {
+      return value.entries().forEach((member, key) => {
         writer.string(key);
         write(writer, member, type.element);
-      }
-      return;
+      });
     case 'object':
       writer.mapHeader(type.attributes.size);
-      for (const [name, attribute] of type.attributes) {
+      return type.attributes.forEach((attribute, name) => {
         writer.string(name);
         write(writer, value.get(name) ?? convert(value, type).get(name)!, attribute);
-      }
-      return;
+      });
     case 'dynamic':
       return writer.nil();
   }
