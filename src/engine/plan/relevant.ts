@@ -1,5 +1,12 @@
 // Which resource attributes a plan's changes read. Only their drift is shown, so every rule here is Terraform's, as observed.
-import { childModule, instanceAddr, instanceKeyOf, ROOT_MODULE, type ModuleAddr } from '../../addrs/index.ts';
+import {
+  childModule,
+  instanceAddr,
+  instanceKeyOf,
+  ROOT_MODULE,
+  type InstanceAddr,
+  type ModuleAddr,
+} from '../../addrs/index.ts';
 import { compareText, entryOf } from '../../base/index.ts';
 import type { Config, Resource } from '../../config/index.ts';
 import { nodesOf, type Node, type RefGraph, type ResourceNode } from '../../eval/index.ts';
@@ -7,6 +14,7 @@ import { traversalsOf, type Expression, type Traversal } from '../../hcl/index.t
 import type { OutputChange, RelevantAttribute } from '../../plan/index.ts';
 import { bodyTraversals, impliedType, layoutOf, memoise } from '../../schema/index.ts';
 import { formatPath, indexStep, stepKey, type Path, type PathStep, type Type } from '../../values/index.ts';
+import { selectForDestroy } from '../selection.ts';
 import type { Draft } from './draft.ts';
 
 /** A module as a reference names it. It need not exist: `module.a[*].id` names `module.a`, with no key. */
@@ -21,8 +29,8 @@ interface Place {
 export function relevantAttributes(draft: Draft, outputs: readonly OutputChange[]): RelevantAttribute[] {
   const { graph, evaluator } = draft.walk;
   const search = new Search(graph);
-  for (const { addr, action } of draft.changes) {
-    const node = action === 'no-op' ? undefined : graph.resources.get(addr.blockId);
+  for (const addr of changedInstances(draft)) {
+    const node = graph.resources.get(addr.blockId);
     if (node) search.add(search.placeOf(addr.module), argumentReads(node).get(undefined), node.resource);
   }
   for (const { name, action } of outputs) {
@@ -36,6 +44,14 @@ export function relevantAttributes(draft: Draft, outputs: readonly OutputChange[
     }
   }
   return search.run();
+}
+
+/** A destroy also drops data sources, though it lists no change for them. */
+function* changedInstances({ changes, prior, inputs, walk }: Draft): Iterable<InstanceAddr> {
+  for (const { addr, action } of changes) if (action !== 'no-op') yield addr;
+  if (inputs.options.mode !== 'destroy') return;
+  const isDoomed = selectForDestroy(walk.graph, inputs.stored, inputs.options, inputs.dependenciesOf);
+  for (const { addr } of prior.instances()) if (addr.resource.mode === 'data' && isDoomed(addr)) yield addr;
 }
 
 class Search {
