@@ -3,4 +3,5 @@ export * from './module.ts';
 export * from './pattern.ts';
 export * from './provider.ts';
 export * from './resource.ts';
+export * from './selector-set.ts';
 export * from './target.ts';

@@ -1,16 +1,21 @@
-import { within, type InstanceAddr } from '../addrs/index.ts';
+import type { InstanceAddr } from '../addrs/index.ts';
+import { entryOf, groupBy } from '../base/index.ts';
 import type { Config, Removed } from '../config/index.ts';
+
+const blocksByAddress = new WeakMap<readonly Removed[], ReadonlyMap<string, readonly Removed[]>>();
 
 /** The `removed` block that covers an instance. The one in the outermost module wins, and there the most exact. */
 export function removedBlockFor(root: Config, addr: InstanceAddr): { block: Removed; config: Config } | undefined {
+  const { steps } = addr.module;
+  const names = [...steps.map(({ name }) => `module.${name}`), addr.resource.id];
   let config: Config | undefined = root;
-  for (let depth = 0; config; config = config.children.get(addr.module.steps[depth++]?.name ?? '')) {
-    const { path } = config;
-    const covering = config.module.removed.filter(({ from }) =>
-      from.resource ? addr.blockId === within(path, from.id) : addr.blockId.startsWith(`${within(path, from.id)}.`),
-    );
-    if (covering.length > 0)
-      return { block: covering.reduce((a, b) => (b.from.id.length > a.from.id.length ? b : a)), config };
+  for (let depth = 0; config; config = config.children.get(steps[depth++]?.name ?? '')) {
+    const { removed } = config.module;
+    const blocks = entryOf(blocksByAddress, removed, () => groupBy(removed, ({ from }) => from.id));
+    for (let end = names.length; end > depth; end--) {
+      const block = blocks.get(names.slice(depth, end).join('.'))?.[0];
+      if (block) return { block, config };
+    }
   }
   return undefined;
 }

@@ -1,12 +1,4 @@
-import {
-  coversBlock,
-  isPattern,
-  namesKeys,
-  selects,
-  within,
-  type InstanceAddr,
-  type Selector,
-} from '../addrs/index.ts';
+import { isPattern, namesKeys, SelectorSet, type InstanceAddr, type Selector } from '../addrs/index.ts';
 import { entryOf } from '../base/index.ts';
 import { downstreamOf, nodesOf, upstreamOf, type Node, type RefGraph, type ResourceNode } from '../eval/index.ts';
 import type { State } from '../state/index.ts';
@@ -37,6 +29,7 @@ export function select(graph: RefGraph, { targets, excludes }: Selectors, depend
 }
 
 function selectTargets(graph: RefGraph, targets: readonly Selector[], dependenciesOf: Dependencies): Selection {
+  const wanted = new SelectorSet(targets);
   const named = namedNodes(graph, targets);
   const resources = upstreamOf(named);
   const comesAlong = (node: Node): boolean => {
@@ -59,12 +52,13 @@ function selectTargets(graph: RefGraph, targets: readonly Selector[], dependenci
     hasNode: (node) => nodes.has(node),
     hasInstance(addr) {
       const node = graph.resources.get(addr.blockId);
-      return (node !== undefined && nodes.has(node) && !named.has(node)) || isNamed(targets, addr);
+      return (node !== undefined && nodes.has(node) && !named.has(node)) || wanted.selects(addr);
     },
   };
 }
 
 function selectAllBut(graph: RefGraph, excludes: readonly Selector[], dependenciesOf: Dependencies): Selection {
+  const unwanted = new SelectorSet(excludes);
   const keyed = excludes.filter(namesKeys);
   const groups = [keyed.filter((selector) => !isPattern(selector)), ...keyed.filter(isPattern).map((one) => [one])];
   const left = downstreamOf(graph, [
@@ -82,7 +76,7 @@ function selectAllBut(graph: RefGraph, excludes: readonly Selector[], dependenci
     hasNode,
     hasInstance(addr) {
       const node = graph.resources.get(addr.blockId);
-      return (node === undefined || hasNode(node)) && !isNamed(excludes, addr);
+      return (node === undefined || hasNode(node)) && !unwanted.selects(addr);
     },
   };
 }
@@ -104,8 +98,8 @@ export function selectForDestroy(
   { targets, excludes }: Selectors,
   dependenciesOf: Dependencies,
 ): (addr: InstanceAddr) => boolean {
-  const named = targets.length > 0 ? targets : excludes;
-  if (named.length === 0) return () => true;
+  if (targets.length + excludes.length === 0) return () => true;
+  const named = new SelectorSet(targets.length > 0 ? targets : excludes);
   const links = new Map<string, Set<string>>();
   const link = (user: string, used: string): void => {
     const [from, to] = targets.length > 0 ? [used, user] : [user, used];
@@ -122,10 +116,10 @@ export function selectForDestroy(
   const addrs = Array.from(state.instances(), ({ addr }) => addr);
   const reached = linkedResources(
     addrs,
-    addrs.filter((addr) => isNamed(named, addr)),
+    addrs.filter((addr) => named.selects(addr)),
     links,
   );
-  const isReached = (addr: InstanceAddr): boolean => isNamed(named, addr) || reached.has(addr.resourceId);
+  const isReached = (addr: InstanceAddr): boolean => named.selects(addr) || reached.has(addr.resourceId);
   return targets.length > 0 ? isReached : (addr) => !isReached(addr);
 }
 
@@ -157,15 +151,9 @@ function linkedResources(
   return reached;
 }
 
-function isNamed(targets: readonly Selector[], addr: InstanceAddr): boolean {
-  return targets.some((target) => selects(target, addr));
-}
-
-function namedNodes(graph: RefGraph, targets: readonly Selector[]): Set<Node> {
-  const covers = (selector: Selector, node: ResourceNode): boolean => {
-    if (isPattern(selector)) return coversBlock(selector, node.config.path, node.resource.addr);
-    const { module, resource } = selector;
-    return resource ? node.id === within(module.path, resource.id) : node.id.startsWith(`${module.path}.`);
-  };
-  return new Set([...graph.resources.values()].filter((node) => targets.some((target) => covers(target, node))));
+function namedNodes(graph: RefGraph, selectors: readonly Selector[]): Set<Node> {
+  const set = new SelectorSet(selectors);
+  return new Set(
+    [...graph.resources.values()].filter(({ config, resource }) => set.coversBlock(config.path, resource.addr)),
+  );
 }

@@ -158,6 +158,11 @@ export class Walk {
     };
   }
 
+  instanceOf(expansion: Expansion, key: Instance['key']): Instance | undefined {
+    const index = () => new Map(expansion.instances?.map((one) => [one.key, one]));
+    return entryOf(this.#instancesByKey, expansion, index).get(key);
+  }
+
   /** The declared instance at an address. `absent` if the configuration does not have it. */
   async siteAt(addr: InstanceAddr): Promise<Site | 'absent' | 'deferred' | undefined> {
     const node = this.graph.resources.get(addr.blockId);
@@ -165,13 +170,7 @@ export class Walk {
     if (!node || typeof module !== 'object') return module as 'absent' | undefined;
     const expanded = await this.expand(node, module);
     if (!expanded || expanded.isDeferred) return expanded && 'deferred';
-    const { expansion } = expanded;
-    const byKey = entryOf(
-      this.#instancesByKey,
-      expansion,
-      () => new Map(expansion.instances!.map((one) => [one.key, one])),
-    );
-    const instance = byKey.get(addr.key);
+    const instance = this.instanceOf(expanded.expansion, addr.key);
     return instance ? this.site(node, { module, instance }) : 'absent';
   }
 

@@ -1,17 +1,38 @@
-import type { Diagnostics } from '../base/index.ts';
+import { entryOf, type Diagnostics } from '../base/index.ts';
 import { isDefinitelyNotNull, listOf, tupleOf, Value, type Type } from '../values/index.ts';
 import { valueOf } from './evaluate.ts';
 import type { Scope } from './scope.ts';
-import type { SplatExpression } from './syntax.ts';
+import type { Expression, SplatExpression } from './syntax.ts';
 import { DiscardedDiagnostics, report } from './value-notes.ts';
 
-/** A value that is not a sequence counts as a tuple of one, and its null as an empty one. */
+/** Up to this many elements, remembering a result costs more than it saves. */
+const FEW = 16;
+const results = new WeakMap<Value, Map<SplatExpression, Value>>();
+
+/** `element(x[*].id, count.index)` would go through all of x for each instance, so a long result is remembered. */
 export function evaluateSplat(
   splat: SplatExpression,
   source: Value,
   scope: Scope | undefined,
   sink: Diagnostics,
 ): Value {
+  const isLong = source.isSequence && source.isPresent && source.items().length > FEW;
+  if (!isLong || !readsOnlyItem(splat.each)) return splatOver(splat, source, scope, sink);
+  const known = results.get(source)?.get(splat);
+  if (known) return known;
+  const reported = sink.list.length;
+  const result = splatOver(splat, source, scope, sink);
+  if (sink.list.length === reported)
+    entryOf(results, source, () => new Map<SplatExpression, Value>()).set(splat, result);
+  return result;
+}
+
+function readsOnlyItem(each: Expression): boolean {
+  return each.kind === 'splat-item' || (each.kind === 'steps' && readsOnlyItem(each.source));
+}
+
+/** A value that is not a sequence counts as a tuple of one, and its null as an empty one. */
+function splatOver(splat: SplatExpression, source: Value, scope: Scope | undefined, sink: Diagnostics): Value {
   if (source.isNull) {
     if (!source.isSequence) return Value.tuple([]).withMarks(source.marks);
     const detail = `This ${source.kind} is null, so it has no elements. Give it a fallback, as in coalesce(x, []).`;

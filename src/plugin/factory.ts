@@ -38,7 +38,7 @@ interface Instance {
 export function pluginFactory(options: PluginOptions): PluginFactory {
   const { source, env, packageHash, cacheDir } = options;
   const endpoint = reattachEndpoint(env, source);
-  const cachePath = packageHash && cacheDir && !endpoint ? schemaCachePath(cacheDir, packageHash) : undefined;
+  const cachePath = packageHash && cacheDir && !endpoint ? schemaCachePath(cacheDir, packageHash, env) : undefined;
   const instances = new Set<Instance>();
   const toldSchema = new WeakSet<Connection>();
   let identity: ClientIdentity | undefined;
@@ -92,7 +92,7 @@ export function pluginFactory(options: PluginOptions): PluginFactory {
       if (instances.size === 0) spare = launch();
     },
     cacheSchemaAs(hash) {
-      if (uncachedSchema && cacheDir) writeCachedSchema(schemaCachePath(cacheDir, hash), uncachedSchema);
+      if (uncachedSchema && cacheDir) writeCachedSchema(schemaCachePath(cacheDir, hash, env), uncachedSchema);
     },
     async closeAll() {
       const closing = [...instances].map((instance) => instance.close());

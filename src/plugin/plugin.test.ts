@@ -227,3 +227,19 @@ test('a cached schema needs no process, and a damaged one is fetched again', asy
   expect(await load()).toEqual(fetched);
   expect(pids()).toHaveLength(2);
 });
+
+test('a variable that switches on a beta has a cached schema of its own', async () => {
+  const executable = script(
+    `[ -z "$ARM_FIVEPOINTZERO_BETA" ] && exec ${labProgram('null')}; exec ${labProgram('time')}`,
+  );
+  const cacheDir = scratch();
+  const hasBeta = async (env) => {
+    const factory = factoryFor('null', { executable, cacheDir, packageHash: 'h1:a', env: { ...process.env, ...env } });
+    return (await factory.schema()).resource('managed', 'time_sleep') !== undefined;
+  };
+  expect([await hasBeta({}), await hasBeta({ ARM_FIVEPOINTZERO_BETA: 'true' }), await hasBeta({})]).toEqual([
+    false,
+    true,
+    false,
+  ]);
+});

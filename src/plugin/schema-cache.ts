@@ -2,14 +2,20 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node
 import { dirname, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { codeOf } from '../base/index.ts';
+import type { LaunchOptions } from './process.ts';
 import { encodeMessage, Message } from './protobuf.ts';
 import type { RawSchema } from './wire-schema.ts';
 
 // A file is a CRC-32, then a protobuf message: the protocol, the schemas, and the identity schemas.
 const CHECKSUM_BYTES = 4;
 
-export function schemaCachePath(cacheDir: string, packageHash: string): string {
-  return join(cacheDir, 'schemas-1', Buffer.from(packageHash).toString('hex'));
+/** How providers name the variables that switch on another schema, like `ARM_FIVEPOINTZERO_BETA`. */
+const FEATURE_SWITCH = /BETA|EXPERIMENT|^TF_X_/;
+
+export function schemaCachePath(cacheDir: string, packageHash: string, env: LaunchOptions['env']): string {
+  const switches = Object.entries(env).filter(([name]) => FEATURE_SWITCH.test(name));
+  const variant = switches.length > 0 ? `-${crc32(Buffer.from(JSON.stringify(switches.sort())))}` : '';
+  return join(cacheDir, 'schemas-1', Buffer.from(packageHash).toString('hex') + variant);
 }
 
 /** A missing or damaged file gives undefined. */

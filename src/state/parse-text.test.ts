@@ -48,3 +48,7 @@ test('attributes that are nested too deeply are refused', () => {
   expect(() => parseStateText(nested(996))).toThrow('nested more than 1000 levels');
   expect(() => parseStateText(nested(100_000))).toThrow('nested more than 1000 levels');
 });
+
+test.each(['\f', '\v', '\u00a0', '\u2028', '\ufeff'])('white space that JSON does not have is refused: %j', (space) => {
+  expect(() => parseStateText(`${stateWith('{}')}\n${space}`)).toThrow('unexpected text after the JSON value');
+});

@@ -14,7 +14,10 @@ const LEVELS_ABOVE_ATTRIBUTES = 5;
 
 /** Most of a state is attributes, which only a provider reads. Where it can, this leaves them as text. */
 export function parseStateText(text: string): Json {
-  const plain = parseNatively(text.trimEnd(), text.startsWith('{\n') ? INDENT : undefined);
+  const plain = parseNatively(
+    text.endsWith('\n') ? text.slice(0, -1) : text,
+    text.startsWith('{\n') ? INDENT : undefined,
+  );
   for (const resource of listAt(plain, 'resources')) {
     for (const instance of listAt(resource, 'instances')) {
       if (!isObject(instance) || !isObject(instance['attributes'])) continue;

@@ -1,4 +1,4 @@
-// Work is counted, not timed: V8's coverage says how often each block of code ran.
+// Work is counted, not timed: V8's coverage says how often each block of code ran. It cannot see inside built-ins.
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
@@ -25,6 +25,10 @@ const PROJECTS = {
         `resource "terraform_data" "r${n}" { input = ${n} }\noutput "o${n}" { value = terraform_data.r${n}.output }`,
     ),
   }),
+  'a splat in each instance': (scale) => ({
+    'main.tf': `resource "terraform_data" "a" { count = ${100 * scale} }
+resource "terraform_data" "b" {\n count = ${100 * scale}\n input = element(terraform_data.a[*].id, count.index)\n}`,
+  }),
   'module instances that feed each other': (scale) => ({
     'main.tf': times(
       2,
@@ -48,20 +52,53 @@ async function countWork(
   for (const args of commands) {
     await succeed(process.execPath, [BUNDLE, ...args], { cwd, env: { ...process.env, NODE_V8_COVERAGE: counts } });
     const { result } = JSON.parse(readFileSync(join(counts, readdirSync(counts)[0]), 'utf8'));
-    const ranges = result.find(({ url }) => url.endsWith('cli.cjs')).functions.flatMap((one) => one.ranges);
-    totals.push(ranges.reduce((sum, { count }) => sum + count, 0));
+    const { functions } = result.find(({ url }) => url.endsWith('cli.cjs'));
+    const countOf = ({ ranges }) => ranges.reduce((sum, { count }) => sum + count, 0);
+    const parts = new Map(functions.map((one) => [`${one.functionName}@${one.ranges[0].startOffset}`, countOf(one)]));
+    totals.push({ parts, total: [...parts.values()].reduce((sum, count) => sum + count) });
     rmSync(counts, { recursive: true });
   }
   return totals;
 }
 
+/** A function that grows with the square hides in the total at these sizes, so each busy one is checked too. */
+function expectLinear({ expect }, small, large) {
+  expect(large[0].total / small[0].total).toBeGreaterThan(2);
+  for (const [index, { total, parts }] of large.entries()) {
+    expect(total / small[index].total).toBeLessThan(5.2);
+    const isSteep = ([name, count]) => count > total / 50 && count > 10 * (small[index].parts.get(name) ?? 0);
+    expect([...parts].filter(isSteep)).toEqual([]);
+  }
+}
+
 for (const [name, files] of Object.entries(PROJECTS)) {
   test(`four times as much of ${name} is at most 5.2 times the work to apply, plan and destroy`, async (context) => {
-    const [small, large] = [await countWork(context, files(1)), await countWork(context, files(4))];
-    context.expect(large[0] / small[0]).toBeGreaterThan(2);
-    for (const [index, work] of large.entries()) context.expect(work / small[index]).toBeLessThan(5.2);
+    expectLinear(context, await countWork(context, files(1)), await countWork(context, files(4)));
   });
 }
+
+test('so is a plan that moves, forgets and targets instances one by one', async (context) => {
+  const count = (size) => {
+    const stored = (name, keys) => ({
+      mode: 'managed',
+      type: 'terraform_data',
+      name,
+      provider: 'provider["terraform.io/builtin/terraform"]',
+      instances: keys.map((key) => ({ index_key: key, schema_version: 0, attributes: { id: 'x' } })),
+    });
+    const indexes = [...Array(size).keys()];
+    const resources = [stored('a', indexes), ...indexes.map((n) => stored(`old${n}`, [undefined]))];
+    const files = {
+      'terraform.tfstate': JSON.stringify({ version: 4, serial: 1, lineage: 'x', resources }),
+      'main.tf': `resource "terraform_data" "a" { for_each = toset([for n in range(${size}) : "k\${n}"]) }`,
+      'moved.tf': times(size, (n) => `moved {\n from = terraform_data.a[${n}]\n to = terraform_data.a["k${n}"]\n}`),
+      'removed.tf': times(size, (n) => `removed {\n from = terraform_data.old${n}\n lifecycle { destroy = false }\n}`),
+    };
+    const targets = indexes.flatMap((n) => [`old${n}`, `a[${n}]`, `a["k${n}"]`]);
+    return countWork(context, files, [['plan', ...targets.map((one) => `-target=terraform_data.${one}`)]]);
+  };
+  expectLinear(context, await count(100), await count(400));
+});
 
 test('a chain of 50,000 references is evaluated', async (context) => {
   const cwd = scratchFolder(context, PROJECTS['a chain of locals'](50));
@@ -70,5 +107,5 @@ test('a chain of 50,000 references is evaluated', async (context) => {
 
 test('a plan does not work out again the values that its validation already has', async (context) => {
   const [validate, plan] = await countWork(context, PROJECTS.expressions(1), [['validate'], ['plan']]);
-  context.expect(plan / validate).toBeLessThan(1.1);
+  context.expect(plan.total / validate.total).toBeLessThan(1.1);
 });

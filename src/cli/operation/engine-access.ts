@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { BUILTIN_PROVIDER, type ProviderSource } from '../../addrs/index.ts';
 import { whyNoBackend } from '../../backend/index.ts';
 import type { Config } from '../../config/index.ts';
@@ -99,11 +100,15 @@ export async function withEngine<T>(
   }
 }
 
+/** A smaller provider describes itself in milliseconds, and some build their schema from the project's files. */
+const LEAST_BYTES_FOR_CACHED_SCHEMA = 50 * 2 ** 20;
+
 function pluginOf({ host, cacheDir }: Project, { source, executable, packageHash }: InstalledProvider): PluginFactory {
+  const isCached = packageHash !== undefined && statSync(executable).size >= LEAST_BYTES_FOR_CACHED_SCHEMA;
   return pluginFactory({
     source,
     executable,
-    packageHash,
+    packageHash: isCached ? packageHash : undefined,
     cacheDir,
     env: host.env,
     cwd: host.cwd,

@@ -1,9 +1,10 @@
 import { instanceAddr, moduleAddr, type InstanceAddr, type InstanceKey, type ModuleStep } from '../../addrs/index.ts';
-import { entryOf, groupBy, type Diagnostics } from '../../base/index.ts';
+import { groupBy, type Diagnostics } from '../../base/index.ts';
 import type { Config, Repetition } from '../../config/index.ts';
 import type { RefGraph } from '../../eval/index.ts';
 import type { State, StoredInstance } from '../../state/index.ts';
-import { ANY, overlaps, pathOf, type Move, type Segment } from './statements.ts';
+import { AddressTree, ANY, type Segment } from './address-tree.ts';
+import { pathOf, type Move } from './statements.ts';
 
 export interface MovedState {
   readonly stored: State;
@@ -27,8 +28,7 @@ class Mover {
   readonly state: State;
   readonly origins = new Map<string, StoredInstance>();
   readonly blocked: string[] = [];
-  /** Each instance under its block's address, and under the path of every module around it. */
-  #index: Map<string, Set<StoredInstance>> | undefined;
+  #index: AddressTree<StoredInstance> | undefined;
 
   constructor(state: State) {
     this.state = state.clone();
@@ -36,10 +36,10 @@ class Mover {
 
   under(address: readonly Segment[]): StoredInstance[] {
     if (!this.#index) {
-      this.#index = new Map();
-      for (const instance of this.state.instances()) for (const list of this.#listsOf(instance)) list.add(instance);
+      this.#index = new AddressTree();
+      for (const instance of this.state.instances()) this.#index.add(segmentsOf(instance.addr), instance);
     }
-    return [...(this.#index.get(pathOf(address)) ?? [])].filter(({ addr }) => overlaps(address, segmentsOf(addr)));
+    return this.#index.under(address);
   }
 
   move(instance: StoredInstance, addr: InstanceAddr): void {
@@ -50,17 +50,8 @@ class Mover {
     this.origins.set(addr.id, origin);
     this.state.remove(id);
     this.state.put(moved);
-    for (const list of this.#listsOf(instance)) list.delete(instance);
-    for (const list of this.#listsOf(moved)) list.add(moved);
-  }
-
-  #listsOf({ addr }: StoredInstance): Set<StoredInstance>[] {
-    const index = this.#index;
-    if (!index) return [];
-    const address = segmentsOf(addr);
-    return address.map((_, last) =>
-      entryOf(index, pathOf(address.slice(0, last + 1)), () => new Set<StoredInstance>()),
-    );
+    this.#index?.delete(segmentsOf(instance.addr), instance);
+    this.#index?.add(segmentsOf(addr), moved);
   }
 }
 

@@ -4,7 +4,8 @@ import { nodesOf, type ModuleInstance } from '../../eval/index.ts';
 import type { State, StoredInstance } from '../../state/index.ts';
 import type { Selection } from '../selection.ts';
 import type { Walk } from '../walk.ts';
-import { ANY, type Move } from './statements.ts';
+import { ANY } from './address-tree.ts';
+import type { Move } from './statements.ts';
 
 /** A move changes the state as a whole, so a plan cannot leave part of one out. */
 export function checkMovesSelected(
@@ -58,5 +59,5 @@ async function isDeclared(
   const node = walk.graph.resources.get(instanceAddr(container, resource, key).blockId);
   if (!node || isWhole) return node !== undefined;
   const expanded = selection.hasNode(node) ? await walk.expand(node, module) : undefined;
-  return expanded?.expansion.instances?.some((instance) => instance.key === key) ?? false;
+  return expanded !== undefined && walk.instanceOf(expanded.expansion, key) !== undefined;
 }

@@ -1,15 +1,7 @@
 import type { InstanceKey, Target } from '../../addrs/index.ts';
-import { describeRange, entryOf, groupBy, stronglyConnected, type Diagnostics } from '../../base/index.ts';
+import { describeRange, entryOf, stronglyConnected, type Diagnostics } from '../../base/index.ts';
 import type { Config, Moved } from '../../config/index.ts';
-
-/** Matches any key, and keeps it. */
-export const ANY = Symbol('any key');
-
-/** One module call or resource on the way from the root. `name` is like `module.a` or `aws_vpc.b`. */
-export interface Segment {
-  readonly name: string;
-  readonly key: InstanceKey | typeof ANY;
-}
+import { AddressTree, ANY, type Segment } from './address-tree.ts';
 
 /** A `moved` block, with its addresses taken from the root. */
 export interface Move {
@@ -55,14 +47,6 @@ export function pathOf(address: readonly Segment[]): string {
   return address.map(({ name }) => name).join('.');
 }
 
-/** Whether `inner` can be `outer` itself or lie inside it. */
-export function overlaps(outer: readonly Segment[], inner: readonly Segment[]): boolean {
-  return outer.every(({ name, key }, index) => {
-    const other = inner[index];
-    return other?.name === name && (key === ANY || other.key === ANY || key === other.key);
-  });
-}
-
 function checkAmbiguity(moves: readonly Move[], sink: Diagnostics): void {
   const exact = (address: readonly Segment[]): string =>
     address.map(({ name, key }) => `${name} ${key === ANY ? '*' : JSON.stringify(key)}`).join(' ');
@@ -89,24 +73,25 @@ function checkAmbiguity(moves: readonly Move[], sink: Diagnostics): void {
 }
 
 function inOrder(moves: readonly Move[], sink: Diagnostics): Move[] {
-  const indexes = moves.map((_, index) => index);
-  const arriving = groupBy(indexes, (index) => pathOf(moves[index]!.to));
-  const leaving = groupBy(indexes, (index) => pathOf(moves[index]!.from));
+  const [arriving, leaving] = [new AddressTree<number>(), new AddressTree<number>()];
+  for (const [index, { from, to }] of moves.entries()) {
+    arriving.add(to, index);
+    if (pathOf(from) !== pathOf(to)) leaving.add(from, index);
+  }
   const earlier: number[][] = moves.map(() => []);
   for (const [index, move] of moves.entries()) {
     for (const address of [move.from, move.to]) {
       for (let length = 1; length <= address.length; length++) {
-        const path = pathOf(address.slice(0, length));
         const isInside = length < address.length;
+        const othersIn = (tree: AddressTree<number>): number[] =>
+          tree
+            .at(address.slice(0, length))
+            .filter((other) => other !== index)
+            .sort((a, b) => a - b);
         // A move follows one that brings its source, or the module that it acts in.
-        for (const other of isInside || address === move.from ? (arriving.get(path) ?? []) : []) {
-          if (other !== index && overlaps(moves[other]!.to, address)) earlier[index]!.push(other);
-        }
+        if (isInside || address === move.from) for (const other of othersIn(arriving)) earlier[index]!.push(other);
         // It goes before one that takes that module away, unless that only changes the module's key.
-        for (const other of isInside ? (leaving.get(path) ?? []) : []) {
-          const { from, to } = moves[other]!;
-          if (other !== index && pathOf(from) !== pathOf(to) && overlaps(from, address)) earlier[other]!.push(index);
-        }
+        if (isInside) for (const other of othersIn(leaving)) earlier[other]!.push(index);
       }
     }
   }

@@ -1,5 +1,5 @@
 import { compareText, entryOf, sameItems } from '../../base/index.ts';
-import type { StoredObject } from '../../state/index.ts';
+import type { StoredInstance, StoredObject } from '../../state/index.ts';
 import { encodeObject, sameValue, type Bookkeeping, type LiveObject } from '../objects.ts';
 import { readObject, upgradeObject } from '../refresh.ts';
 import type { Subject } from '../site.ts';
@@ -20,15 +20,22 @@ export function priorObject(
   const { id } = subject.addr;
   const stored = draft.inputs.stored.object(id, deposed);
   if (!stored) return Promise.resolve('gone');
-  const shouldRead = draft.options.refresh === 'all' || (draft.options.refresh === 'changed' && !configured);
   return entryOf(draft.refreshes, deposed ? `${id} ${deposed}` : id, async () => {
     const origin = draft.inputs.origins.get(id) ?? draft.inputs.stored.get(id)!;
     const upgraded = await upgradeObject(draft.walk, subject, stored, origin);
     if (!upgraded) return undefined;
+    const { refresh } = draft.options;
+    const shouldRead =
+      refresh === 'all' || (refresh === 'changed' && (!configured || isConverted(subject, stored, origin)));
     return shouldRead
       ? refreshObject(draft, subject, deposed, upgraded, configured)
       : keep(draft, subject, deposed, upgraded, upgraded, configured);
   });
+}
+
+/** A provider may fill in only part of an object that it brings from another type or version, and leave the rest to a read. */
+function isConverted({ addr, schema }: Subject, stored: StoredObject, origin: StoredInstance): boolean {
+  return origin.addr.resource.type !== addr.resource.type || stored.schemaVersion !== schema.version;
 }
 
 export async function refreshObject(
