@@ -1,7 +1,6 @@
 import type { RenewResponse } from '../provider/index.ts';
-import { markedPaths, type Value } from '../values/index.ts';
+import { markedPaths, markPaths, SENSITIVE, type Value } from '../values/index.ts';
 import type { EngineContext } from './context.ts';
-import { markSensitive } from './objects.ts';
 import { accept } from './report.ts';
 import { about, type Site } from './site.ts';
 
@@ -25,7 +24,7 @@ export class Leases {
   }
 
   async open(site: Site, config: Value): Promise<Value | undefined> {
-    const { provider, addr, schema } = site;
+    const { provider, addr } = site;
     const request = { type: addr.resource.type, config };
     if (!accept(await provider.validateEphemeralConfig(request), about(site), this.#context.sink)) return undefined;
     const response = await this.#step('open', site, () => provider.openEphemeral(request));
@@ -33,7 +32,8 @@ export class Leases {
     const lease = { site, private: response.private };
     this.#open.push(lease);
     this.#renewLater(lease, response);
-    return markSensitive(response.result, schema.block, markedPaths(config, 'sensitive'));
+    // As in Terraform, the schema adds no marks: the whole value is ephemeral, which hides it already.
+    return markPaths(response.result, markedPaths(config, 'sensitive'), SENSITIVE);
   }
 
   async closeAll(): Promise<void> {

@@ -142,7 +142,7 @@ async function attempt(
     if (!(error instanceof Failure)) throw error;
     const { summary, detail } = error.diagnostic;
     return secret
-      ? `${summary}. The command and its output are not shown, because it holds a ${secret} value.`
+      ? `${summary}. The command and its output are not shown, because it holds ${secret} values.`
       : hide(`${summary}. ${detail}`);
   }
 }

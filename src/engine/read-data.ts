@@ -8,14 +8,15 @@ import { accept, blameProvider } from './report.ts';
 import { about, during, type Site } from './site.ts';
 import type { Walk } from './walk.ts';
 
-/** Reads a data source. Inside a `check` block, its errors are only warnings. */
-export async function readData(walk: Walk, site: Site, config: Value): Promise<RemoteObject | undefined> {
-  if (site.node.resource.check === undefined) return read(walk, site, config, walk.sink);
+/** Reads a data source. Inside a `check` block, or if it `mayFail`, its errors are only warnings. */
+export async function readData(walk: Walk, site: Site, config: Value, mayFail = false): Promise<RemoteObject | undefined> {
+  const { check } = site.node.resource;
+  if (check === undefined && !mayFail) return read(walk, site, config, walk.sink);
   const found = new Diagnostics();
   const object = await read(walk, site, config, found);
-  const check = within(site.addr.module.id, `check.${site.node.resource.check}`);
+  const checked = check && within(site.addr.module.id, `check.${check}`);
   for (const each of found.list)
-    walk.sink.add(each.severity === 'error' ? { ...each, severity: 'warning', checked: check } : each);
+    walk.sink.add(each.severity === 'error' ? { ...each, severity: 'warning', checked } : each);
   return object;
 }
 

@@ -17,18 +17,20 @@ export async function planData(draft: Draft, node: ResourceNode, place: Place): 
   if (node.resource.check !== undefined && options.mode === 'destroy') return unknownObject(node);
   const site = await walk.site(node, place);
   if (typeof site !== 'object') return site;
-  const mustWait = await hasPendingDependency(draft, site);
+  const isEarly = await hasPendingDependency(draft, site);
   const value = await walk.limit(async () => {
     const config = (await checkPreconditions(walk, site)) ? await evaluateConfig(walk, node, place) : undefined;
     if (!config) return undefined;
     if (!config.isWhollyKnown) return readLater(draft, site, config, 'read_because_config_unknown');
-    return mustWait ? readLater(draft, site, config, 'read_because_dependency_pending') : readNow(draft, site, config);
+    if (isEarly && options.mode === 'normal') return readLater(draft, site, config, 'read_because_dependency_pending');
+    return readNow(draft, site, config, isEarly);
   }, site.addr);
   return value && (await checkPostconditions(walk, site, value)) ? value : undefined;
 }
 
-async function readNow(draft: Draft, site: Site, config: Value): Promise<Value | undefined> {
-  const object = await readData(draft.walk, site, config);
+/** An early read depends on an object that a destroy or a refresh will never make, so its failure must not stop them. */
+async function readNow(draft: Draft, site: Site, config: Value, isEarly: boolean): Promise<Value | undefined> {
+  const object = await readData(draft.walk, site, config, isEarly);
   const state = object?.state;
   const isChecked = site.node.resource.check !== undefined;
   if (object)
@@ -38,7 +40,7 @@ async function readNow(draft: Draft, site: Site, config: Value): Promise<Value |
       site.home,
       encodeObject({ ...object, tainted: false }, site.schema, NO_BOOKKEEPING),
     );
-  if (!isChecked) return state;
+  if (!isChecked) return state ?? (isEarly ? keptValue(draft, site) : undefined);
   // A check is about the world after the changes, so its data source is read again then.
   const after = state ?? expectedValue(site, config);
   if (draft.options.mode === 'normal') planRead(draft, site, after, 'read_because_check_nested');
@@ -46,12 +48,16 @@ async function readNow(draft: Draft, site: Site, config: Value): Promise<Value |
 }
 
 function readLater(draft: Draft, site: Site, config: Value, reason: ActionReason): Value {
-  const { addr, home, node } = site;
-  if (draft.options.mode !== 'normal') return storedValue(node, draft.prior.get(addr.id)?.current);
+  const { addr, home } = site;
+  if (draft.options.mode !== 'normal') return keptValue(draft, site);
   const value = expectedValue(site, config);
   draft.prior.setObject(addr, undefined, home, undefined);
   planRead(draft, site, value, reason);
   return value;
+}
+
+function keptValue({ prior }: Draft, { node, addr }: Site): Value {
+  return storedValue(node, prior.get(addr.id)?.current);
 }
 
 function expectedValue({ schema: { block } }: Site, config: Value): Value {
@@ -63,7 +69,6 @@ function planRead(draft: Draft, { addr, home, schema }: Site, after: Value, reas
 }
 
 async function hasPendingDependency(draft: Draft, { node, addr }: Site): Promise<boolean> {
-  if (draft.options.mode !== 'normal') return false;
   for (const dependency of blocksToWaitFor(draft, node)) {
     const modules = await pendingModules(draft, dependency);
     // Another instance of its own module is no concern of it.
@@ -93,6 +98,7 @@ function blocksToWaitFor({ inputs: { dependenciesOf }, walk }: Draft, node: Reso
 function pendingModules(draft: Draft, node: ResourceNode): Promise<ReadonlySet<string>> {
   return entryOf(draft.pendingModules, node, async () => {
     await Promise.all([draft.walk.evaluator.run([node]), ...(draft.orphanSearches.get(node.id) ?? [])]);
+    if (draft.options.mode !== 'normal') return draft.modulesLackingObjects.get(node) ?? new Set<string>();
     const pending = draft.changesOfBlock(node.id).filter(({ action }) => action !== 'no-op');
     return new Set(pending.map(({ addr }) => addr.module.id));
   });

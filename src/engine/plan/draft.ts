@@ -46,6 +46,8 @@ export class Draft {
   readonly orphanSearches = new Map<string, Promise<unknown>[]>();
   /** For each block, the module instances in which it has something to apply. */
   readonly pendingModules = new Map<Node, Promise<ReadonlySet<string>>>();
+  /** For each block, the module instances in which a destroy or a refresh finds a declared instance with no object. */
+  readonly modulesLackingObjects = new Map<Node, Set<string>>();
   readonly #changesByResource = new Map<string, ResourceChange[]>();
   readonly #changesByBlock = new Map<string, ResourceChange[]>();
   readonly #changesById = new Map<string, ResourceChange>();

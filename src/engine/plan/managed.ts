@@ -1,4 +1,5 @@
 import type { InstanceAddr } from '../../addrs/index.ts';
+import { entryOf } from '../../base/index.ts';
 import type { Place, ResourceNode } from '../../eval/index.ts';
 import type { ActionReason } from '../../plan/index.ts';
 import type { Value } from '../../values/index.ts';
@@ -23,7 +24,7 @@ export async function planManaged(
 ): Promise<InstanceResult> {
   const { walk, options } = draft;
   const isRefreshOnly = options.mode !== 'normal';
-  if (options.mode === 'destroy' && !draft.inputs.stored.get(addr.id)) return unknownObject(node);
+  if (options.mode === 'destroy' && !draft.inputs.stored.get(addr.id)) return absentObject(draft, node, addr);
   const site = await walk.site(node, place);
   if (typeof site !== 'object') return site;
   const value = await walk.limit(() => (isRefreshOnly ? refreshOnly(draft, site) : planChange(draft, site)), addr);
@@ -37,8 +38,13 @@ export async function planManaged(
 async function refreshOnly(draft: Draft, site: Site): Promise<Value | undefined> {
   const prior = await priorObject(draft, site, undefined, draft.bookkeeping(site.node));
   if (!prior || !(await checkPreconditions(draft.walk, site))) return undefined;
-  const value = prior === 'gone' ? unknownObject(site.node) : prior.state;
+  const value = prior === 'gone' ? absentObject(draft, site.node, site.addr) : prior.state;
   return (await checkPostconditions(draft.walk, site, value)) ? value : undefined;
+}
+
+function absentObject(draft: Draft, node: ResourceNode, addr: InstanceAddr): Value {
+  entryOf(draft.modulesLackingObjects, node, () => new Set()).add(addr.module.id);
+  return unknownObject(node);
 }
 
 async function planChange(draft: Draft, site: Site): Promise<Value | undefined> {
