@@ -17,7 +17,15 @@ export interface BackendType {
   /** Nothing is required here, since `-backend-config` or the environment may give it. */
   readonly schema: BlockSchema;
   readonly onlyInOpenTofu?: readonly string[];
+  /** The arguments that do nothing among these settings, with the reason for each. */
+  idleArguments?(settings: Settings): readonly IdleArguments[];
   open(settings: Settings, around: Surroundings): Backend | Promise<Backend>;
+}
+
+export interface IdleArguments {
+  readonly names: readonly string[];
+  readonly when: boolean;
+  readonly reason: string;
 }
 
 export interface Surroundings {
@@ -38,6 +46,8 @@ export interface Surroundings {
 
 /** A place that keeps states: one per workspace. It is a plain object, so that it can be wrapped by spreading. */
 export interface Backend {
+  /** A line for each argument that was given to no effect. */
+  readonly warnings?: readonly string[];
   /** Set if it can hold just one workspace. */
   readonly onlyWorkspace?: string | undefined;
   /** It has no "default", and a workspace exists only once it is created. */

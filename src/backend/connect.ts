@@ -2,7 +2,14 @@ import { Failure, type Range } from '../base/index.ts';
 import type { BlockSchema } from '../schema/index.ts';
 import type { Value } from '../values/index.ts';
 import { backendType } from './backend-types.ts';
-import { LockHeld, OnlyOutputsReadable, type Backend, type StateStore, type Surroundings } from './backend.ts';
+import {
+  LockHeld,
+  OnlyOutputsReadable,
+  type Backend,
+  type BackendType,
+  type StateStore,
+  type Surroundings,
+} from './backend.ts';
 import { type Cipher } from './cipher.ts';
 import { Settings } from './settings.ts';
 import { DamagedState } from './stored-state.ts';
@@ -31,11 +38,13 @@ export async function connectBackend(
   const secrets = [...secretsIn(kind.schema, config), ...inEnvironment].filter(
     ({ length }) => length >= SHORTEST_SECRET,
   );
-  const backend = await redacting(secrets, async () => kind.open(new Settings(config, around.env, range), around));
+  const settings = new Settings(config, around.env, range);
+  const backend = await redacting(secrets, async () => kind.open(settings, around));
 
   const guard: Guard = (work) => redacting(secrets, work);
   return {
     ...backend,
+    warnings: idleWarnings(kind, settings),
     ...(backend.prepare && { prepare: () => guard(() => backend.prepare!()) }),
     ...(backend.createWorkspace && { createWorkspace: (name) => guard(() => backend.createWorkspace!(name)) }),
     workspaces: () => guard(() => backend.workspaces()),
@@ -51,6 +60,14 @@ export async function connectBackend(
       );
     },
   };
+}
+
+function idleWarnings(kind: BackendType, settings: Settings): string[] {
+  return (kind.idleArguments?.(settings) ?? []).flatMap(({ names, when, reason }) =>
+    names
+      .filter((name) => when && settings.value(name))
+      .map((name) => `Warning: the backend's "${name}" is ignored. ${reason}`),
+  );
 }
 
 type Guard = <T>(work: () => Promise<T>) => Promise<T>;

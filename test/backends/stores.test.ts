@@ -1,11 +1,11 @@
 // What is particular to one store: its ways to sign in, its encryption and its limits.
-// All but the first take a minute together, so they run only with ALL_STORES=1.
+// Most take a minute together, so they run only with ALL_STORES=1.
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { expect, test as anyTest } from 'vitest';
 import { requires } from '../lab.ts';
-import { connect, stateBytes } from './clients.ts';
+import { connect, stateBytes, textIn } from './clients.ts';
 import { project, terraformBlock } from './projects.ts';
 import { freePorts, Site } from './servers/processes.ts';
 import { changesStore, startRelay } from './servers/relay.ts';
@@ -136,6 +136,47 @@ test("consul: each tool reads the other's chunks, plain and gzipped, and no chun
   await takeTurns({ gzip: true }, 600_000);
   await takeTurns({ gzip: true });
   expect(await (await rig.call('kv/?keys')).json()).toEqual(['states/app']);
+});
+
+anyTest('consul: a part that is not stored, a reader between two writes, and damaged parts', async (context) => {
+  const { site, rig, using } = await start(context, 'consul');
+  const relay = await startRelay(site, rig);
+  const open = async (settings) => {
+    const backend = await connect('consul', { ...rig.config('app'), ...settings }, site);
+    context.onTestFinished(() => backend.close());
+    return backend.store('default');
+  };
+  const [direct, relayed] = [await open(), await open({ address: relay.url })];
+  const [first, second] = ['a', 'b'].map((letter, at) => stateBytes(at + 1, letter.repeat(600_000)));
+  const holds = async (store, bytes) => (await textIn(store)) === bytes.toString();
+  const isPart = ({ url }) => url.includes('/tfstate.');
+  await direct.write(first);
+
+  for (const body of ['false', '<html>Sign in</html>']) {
+    relay.meddle = (request, pass) => (isPart(request) && changesStore(request) ? { status: 200, body } : pass());
+    await expect(relayed.write(second)).rejects.toThrow(/did not answer as Consul does/);
+    expect(await holds(direct, first)).toBe(true);
+  }
+
+  let writing;
+  relay.meddle = async (request, pass) => {
+    if (isPart(request)) await (writing ??= direct.write(second));
+    return pass();
+  };
+  expect(await holds(relayed, second)).toBe(true);
+
+  const folder = using();
+  await folder.ok('loam', ['init']);
+  writeFileSync(site.path('good.tfstate'), first);
+  const parts = async () => (await rig.call('kv/states/app/tfstate.?keys')).json();
+  for (const damage of [{ method: 'DELETE' }, { method: 'PUT', body: 'other' }]) {
+    await rig.call(`kv/${(await parts())[1]}`, damage);
+    const { code, output } = await folder.run('loam', ['state', 'push', site.path('good.tfstate')]);
+    expect([code, output]).toEqual([1, expect.stringContaining('do not add up')]);
+    expect(await folder.ok('loam', ['state', 'push', '-force', site.path('good.tfstate')])).toContain('.damaged');
+    expect((await folder.ok('terraform', ['output', '-raw', 'o'])) === 'a'.repeat(600_000)).toBe(true);
+    expect(await parts()).toHaveLength(2);
+  }
 });
 
 test("kubernetes: each tool reads the other's parts, and a program can give the token", async (context) => {

@@ -46,6 +46,7 @@ export const backendType: BackendType = {
     },
   }),
   onlyInOpenTofu: ['timeout_seconds'],
+  idleArguments: () => [{ names: ['endpoint'], when: true, reason: 'Choose a cloud with "environment".' }],
   async open(settings, around) {
     const [container, key] = [settings.required('container_name'), settings.required('key')];
     const account = await openStorageAccount(settings, around);

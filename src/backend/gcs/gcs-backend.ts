@@ -6,6 +6,7 @@ import { SlotLock, type LockSlot } from '../lock-slot.ts';
 import { SECRET } from '../settings.ts';
 import { notEmpty } from '../store-faults.ts';
 import { GcsBucket } from './gcs-bucket.ts';
+import { impersonatedAccount } from './google-token.ts';
 
 const EXTENSION = '.tfstate';
 
@@ -25,6 +26,13 @@ export const backendType: BackendType = {
     },
   }),
   onlyInOpenTofu: ['universe_domain'],
+  idleArguments: (settings) => [
+    {
+      names: ['impersonate_service_account_delegates'],
+      when: !impersonatedAccount(settings),
+      reason: 'It applies only with impersonate_service_account.',
+    },
+  ],
   open(settings, around) {
     const bucket = new GcsBucket(settings, around);
     const folder = posix.join('/', settings.text('prefix') ?? '', '/').slice(1);

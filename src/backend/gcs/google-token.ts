@@ -11,11 +11,7 @@ const PLATFORM = 'https://www.googleapis.com/auth/cloud-platform';
 /** Gives a current access token on each call. */
 export function googleToken(settings: Settings, around: Surroundings): () => Promise<string> {
   const token = settings.text('access_token', 'GOOGLE_OAUTH_ACCESS_TOKEN');
-  const targetPrincipal = settings.text(
-    'impersonate_service_account',
-    'GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT',
-    'GOOGLE_IMPERSONATE_SERVICE_ACCOUNT',
-  );
+  const targetPrincipal = impersonatedAccount(settings);
   if (token && !targetPrincipal) return () => Promise.resolve(token);
   const credentials = token ? undefined : credentialsOf(settings, around);
   const universeDomain = settings.text('universe_domain');
@@ -43,6 +39,14 @@ export function googleToken(settings: Settings, around: Surroundings): () => Pro
       );
     }
   };
+}
+
+export function impersonatedAccount(settings: Settings): string | undefined {
+  return settings.text(
+    'impersonate_service_account',
+    'GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT',
+    'GOOGLE_IMPERSONATE_SERVICE_ACCOUNT',
+  );
 }
 
 function credentialsOf(settings: Settings, around: Surroundings): JWTInput | undefined {

@@ -40,6 +40,9 @@ export const backendType: BackendType = {
       },
     },
   }),
+  idleArguments: () => [
+    { names: ['load_config_file'], when: true, reason: 'A kubeconfig is read if, and only if, one is named.' },
+  ],
   open(settings, around) {
     const suffix = settings.required('secret_suffix');
     if (/-\d+$/.test(suffix))

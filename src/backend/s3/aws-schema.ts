@@ -1,6 +1,7 @@
 import { blockSchema, type AttributeSketch } from '../../schema/index.ts';
 import { BOOL, mapOf, NUMBER, setOf, STRING } from '../../values/index.ts';
-import { SECRET } from '../settings.ts';
+import type { IdleArguments } from '../backend.ts';
+import { SECRET, type Settings } from '../settings.ts';
 
 const TEXTS = setOf(STRING);
 const TAGS = mapOf(STRING);
@@ -87,3 +88,23 @@ export const S3_SCHEMA = blockSchema({
     shared_credentials_file: STRING,
   },
 });
+
+export function idleS3Arguments(settings: Settings): IdleArguments[] {
+  const needing = (needed: string, isSet: unknown, ...names: string[]): IdleArguments => ({
+    names,
+    when: !isSet,
+    reason: `It applies only with ${needed}.`,
+  });
+  const ofRole = Object.keys(ONLY_IN_OPENTOFU).filter((name) => name.startsWith('assume_role_'));
+  return [
+    needing('encrypt = true', settings.flag('encrypt'), 'kms_key_id', 'sse_customer_key'),
+    needing('use_lockfile = true', settings.flag('use_lockfile'), 'lock_tags'),
+    needing('access_key and secret_key', settings.text('access_key'), 'token'),
+    needing('role_arn', settings.text('role_arn'), 'session_name', 'external_id', ...ofRole),
+    {
+      names: ['use_fips_endpoint', 'use_dualstack_endpoint'].filter((name) => settings.flag(name)),
+      when: Boolean(settings.nested('endpoints').text('s3') ?? settings.text('endpoint')),
+      reason: 'An endpoint that the block names is used as it is.',
+    },
+  ];
+}

@@ -6,7 +6,7 @@ import { SlotLock, type LockSlot } from '../lock-slot.ts';
 import type { Settings } from '../settings.ts';
 import { notEmpty } from '../store-faults.ts';
 import { AwsAccess } from './aws-access.ts';
-import { ONLY_IN_OPENTOFU, S3_SCHEMA } from './aws-schema.ts';
+import { idleS3Arguments, ONLY_IN_OPENTOFU, S3_SCHEMA } from './aws-schema.ts';
 import { Bucket } from './bucket.ts';
 import { LockTable } from './lock-table.ts';
 
@@ -21,6 +21,7 @@ const UNLOCK_PAUSE_MS = 200;
 export const backendType: BackendType = {
   schema: S3_SCHEMA,
   onlyInOpenTofu: Object.keys(ONLY_IN_OPENTOFU),
+  idleArguments: idleS3Arguments,
   async open(settings, around) {
     const [name, key] = [settings.required('bucket'), settings.required('key')];
     const prefix = settings.value('workspace_key_prefix')?.asString() ?? 'env:';

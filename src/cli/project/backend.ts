@@ -56,6 +56,7 @@ export async function initBackend(
 
   const cipher = await projectCipher(caller, project, module, { kind: 'state' });
   const backend = await connect(caller, project, wanted, cipher);
+  for (const warning of backend.warnings ?? []) caller.ui.note(warning);
   try {
     await backend.prepare?.();
     // Other workspaces of the same service are other states, not a new home for this one.

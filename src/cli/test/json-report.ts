@@ -15,82 +15,105 @@ const PLAN_PARTS = [
   'action_invocations',
 ];
 
-export function jsonReport(ui: Ui, { schemas, verbose }: ReportOptions): Report {
-  const emit = (type: string, message: string, about: Fields, body: Json, level?: string): void =>
-    ui.emit(type, message, { ...about, [type]: body }, level);
-  const about = (file: TestFile, run?: TestRun): Fields => ({ '@testfile': file.path, '@testrun': run?.name });
-  const fileProgress = (file: TestFile, words: string, fields: Fields): void =>
-    emit('test_file', `${file.path}... ${words}`, about(file), { path: file.path, ...fields });
-  const runProgress = (file: TestFile, run: TestRun, words: string, fields: Fields): void =>
-    emit('test_run', `  "${run.name}"... ${words}`, about(file, run), { path: file.path, run: run.name, ...fields });
+interface Message {
+  readonly type: string;
+  readonly text: string;
+  /** Fields that stand beside the body, like `@testfile`. */
+  readonly about?: Fields;
+  readonly body: Json;
+  readonly level?: string;
+}
 
-  function diagnose(diagnostics: readonly Diagnostic[], subject: Fields): void {
-    for (const each of distinctDiagnostics(diagnostics)) {
-      const [label, level] = each.severity === 'error' ? ['Error', 'error'] : ['Warning', 'warn'];
-      emit('diagnostic', `${label}: ${each.summary}`, subject, diagnosticJson(each), level);
-    }
-  }
-
-  function runComplete(file: TestFile, { run, status, plan, state, diagnostics }: RunResult): void {
-    runProgress(file, run, statusWord(status), { progress: 'complete', status });
-    if (verbose && plan) {
-      const json = planJson(plan, { config: undefined, schemas }) as Fields;
-      const body = {
-        plan_format_version: json.format_version,
-        ...Object.fromEntries(PLAN_PARTS.map((key) => [key, json[key]])),
-      };
-      emit('test_plan', '-verbose flag enabled, printing plan', about(file, run), body);
-    }
-    if (verbose && state) {
-      const { format_version, values } = stateJson(state, schemas) as { format_version: string; values?: Fields };
-      emit('test_state', '-verbose flag enabled, printing state', about(file, run), {
-        state_format_version: format_version,
-        root_module: {},
-        ...values,
-      });
-    }
-    diagnose(diagnostics, about(file, run));
-  }
-
-  function event(happened: TestEvent, savedAs: string | undefined): void {
-    const { file } = happened;
-    switch (happened.type) {
-      case 'file-start':
-        return fileProgress(file, 'in progress', { progress: 'starting' });
-      case 'file-teardown':
-        return fileProgress(file, 'tearing down', { progress: 'teardown' });
-      case 'run-start':
-        return runProgress(file, happened.run, 'in progress', { progress: 'starting', elapsed: 0 });
-      case 'run-teardown':
-        return runProgress(file, happened.run, 'tearing down', { progress: 'teardown', elapsed: 0 });
-      case 'run-complete':
-        return runComplete(file, happened.result);
-      case 'left-behind': {
-        const { run, state, diagnostics } = happened;
-        const message = `The clean-up after ${file.path}/${run.name} did not finish, so some objects may still exist.`;
-        emit(
-          'test_cleanup',
-          message,
-          about(file, run),
-          { failed_resources: objectsLeft(state), state_file: savedAs },
-          'error',
-        );
-        return diagnose(diagnostics, about(file, run));
-      }
-      case 'file-complete': {
-        const { status, diagnostics } = happened.result;
-        fileProgress(file, statusWord(status), { progress: 'complete', status });
-        return diagnose(diagnostics, about(file));
-      }
-    }
-  }
-
+export function jsonReport(ui: Ui, options: ReportOptions): Report {
+  const emit = ({ type, text, about, body, level }: Message): void =>
+    ui.emit(type, text, { ...about, [type]: body }, level);
   return {
-    start(files) {
-      const message = `Found ${plural(files.length, 'file')} and ${plural(files.flatMap(({ runs }) => runs).length, 'run block')}`;
-      emit('test_abstract', message, {}, new Map(files.map(({ path, runs }) => [path, runs.map(({ name }) => name)])));
-    },
-    event,
-    summary: (totals) => emit('test_summary', summaryWords(totals).join(' '), {}, { ...totals }),
+    start: (files) => emit(abstractMessage(files)),
+    event: (happened, savedAs) => eventMessages(happened, savedAs, options).forEach(emit),
+    summary: (totals) => emit({ type: 'test_summary', text: summaryWords(totals).join(' '), body: { ...totals } }),
   };
+}
+
+function abstractMessage(files: readonly TestFile[]): Message {
+  return {
+    type: 'test_abstract',
+    text: `Found ${plural(files.length, 'file')} and ${plural(files.flatMap(({ runs }) => runs).length, 'run block')}`,
+    body: new Map(files.map(({ path, runs }) => [path, runs.map(({ name }) => name)])),
+  };
+}
+
+function eventMessages(happened: TestEvent, savedAs: string | undefined, options: ReportOptions): Message[] {
+  const { file } = happened;
+  switch (happened.type) {
+    case 'file-start':
+      return [fileProgress(file, 'in progress', { progress: 'starting' })];
+    case 'file-teardown':
+      return [fileProgress(file, 'tearing down', { progress: 'teardown' })];
+    case 'run-start':
+      return [runProgress(file, happened.run, 'in progress', { progress: 'starting', elapsed: 0 })];
+    case 'run-teardown':
+      return [runProgress(file, happened.run, 'tearing down', { progress: 'teardown', elapsed: 0 })];
+    case 'run-complete': {
+      const { run, status, diagnostics } = happened.result;
+      return [
+        runProgress(file, run, statusWord(status), { progress: 'complete', status }),
+        ...(options.verbose ? verboseMessages(file, happened.result, options) : []),
+        ...diagnosticMessages(diagnostics, aboutOf(file, run)),
+      ];
+    }
+    case 'left-behind': {
+      const { run, state, diagnostics } = happened;
+      const about = aboutOf(file, run);
+      const text = `The clean-up after ${file.path}/${run.name} did not finish, so some objects may still exist.`;
+      const body = { failed_resources: objectsLeft(state), state_file: savedAs };
+      return [{ type: 'test_cleanup', text, about, body, level: 'error' }, ...diagnosticMessages(diagnostics, about)];
+    }
+    case 'file-complete': {
+      const { status, diagnostics } = happened.result;
+      return [
+        fileProgress(file, statusWord(status), { progress: 'complete', status }),
+        ...diagnosticMessages(diagnostics, aboutOf(file)),
+      ];
+    }
+  }
+}
+
+function verboseMessages(file: TestFile, { run, plan, state }: RunResult, { schemas }: ReportOptions): Message[] {
+  const messages: Message[] = [];
+  const about = aboutOf(file, run);
+  if (plan) {
+    const json = planJson(plan, { config: undefined, schemas }) as Fields;
+    const body = {
+      plan_format_version: json.format_version,
+      ...Object.fromEntries(PLAN_PARTS.map((key) => [key, json[key]])),
+    };
+    messages.push({ type: 'test_plan', text: '-verbose flag enabled, printing plan', about, body });
+  }
+  if (state) {
+    const { format_version, values } = stateJson(state, schemas) as { format_version: string; values?: Fields };
+    const body = { state_format_version: format_version, root_module: {}, ...values };
+    messages.push({ type: 'test_state', text: '-verbose flag enabled, printing state', about, body });
+  }
+  return messages;
+}
+
+function diagnosticMessages(diagnostics: readonly Diagnostic[], about: Fields): Message[] {
+  return distinctDiagnostics(diagnostics).map((each) => {
+    const [label, level] = each.severity === 'error' ? ['Error', 'error'] : ['Warning', 'warn'];
+    return { type: 'diagnostic', text: `${label}: ${each.summary}`, about, body: diagnosticJson(each), level };
+  });
+}
+
+function fileProgress(file: TestFile, words: string, fields: Fields): Message {
+  const { path } = file;
+  return { type: 'test_file', text: `${path}... ${words}`, about: aboutOf(file), body: { path, ...fields } };
+}
+
+function runProgress(file: TestFile, run: TestRun, words: string, fields: Fields): Message {
+  const body = { path: file.path, run: run.name, ...fields };
+  return { type: 'test_run', text: `  "${run.name}"... ${words}`, about: aboutOf(file, run), body };
+}
+
+function aboutOf(file: TestFile, run?: TestRun): Fields {
+  return { '@testfile': file.path, '@testrun': run?.name };
 }
