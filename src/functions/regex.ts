@@ -2,8 +2,6 @@ import { DYNAMIC, listOf, objectOf, STRING, tupleOf, type Type, Value } from '..
 import { checkTextLength, define, type FunctionTable, refusal, text } from './define.ts';
 import { allMatches, compilePattern, type Match, type Pattern } from './pattern.ts';
 
-/** A name runs as far as it can, so `$1x` names the group `1x`. */
-
 export const REGEX: FunctionTable = {
   regex: define({
     params: [text('pattern'), text('string')],
@@ -60,6 +58,7 @@ export function replaceMatches(subject: string, source: string, replacement: str
 }
 
 function expand(replacement: string, { groupNames }: Pattern, { groups }: Match): string {
+  // A name runs as far as it can, so `$1x` names the group `1x`.
   const groupReference = /\$(?:\$|\{([\p{L}\p{Nd}_]+)\}|([\p{L}\p{Nd}_]+))/gu;
   return replacement.replace(groupReference, (_, braced: string | undefined, bare: string | undefined) => {
     const name = braced ?? bare;

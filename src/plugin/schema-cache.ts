@@ -13,8 +13,10 @@ const CHECKSUM_BYTES = 4;
 const FEATURE_SWITCH = /BETA|EXPERIMENT|^TF_X_/;
 
 export function schemaCachePath(cacheDir: string, packageHash: string, env: LaunchOptions['env']): string {
-  const switches = Object.entries(env).filter(([name]) => FEATURE_SWITCH.test(name));
-  const variant = switches.length > 0 ? `-${crc32(Buffer.from(JSON.stringify(switches.sort())))}` : '';
+  const switches = Object.keys(env)
+    .filter((name) => FEATURE_SWITCH.test(name))
+    .map((name) => `${name}=${env[name]}`);
+  const variant = switches.length > 0 ? `-${crc32(Buffer.from(switches.sort().join('\0')))}` : '';
   return join(cacheDir, 'schemas-1', Buffer.from(packageHash).toString('hex') + variant);
 }
 

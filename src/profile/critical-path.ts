@@ -1,5 +1,6 @@
 // What the turns of one phase had to wait for. A turn is taken to have waited for every turn that ended before it
-// began and whose block it depends on, or, as deletes do, whose block depends on it.
+// began and whose block it depends on, or, as deletes do, whose block depends on it. Two blocks of one module
+// wait for each other only inside the same instance of it.
 import { entryOf } from '../base/index.ts';
 import type { Turn } from './timings.ts';
 
@@ -26,7 +27,8 @@ function replay(turns: readonly Turn[], parallelism: number): Finish | undefined
   const related = relatedBlocks(turns);
   const [byStart, byEnd] = [turns.toSorted((a, b) => a.start - b.start), turns.toSorted((a, b) => a.end - b.end)];
   const finishes = new Map<Turn, Finish>();
-  // By block, and by instance for the two halves of a replacement.
+  const modulePaths = new Map(turns.map(({ addr }) => [addr.blockId, addr.module.path]));
+  // By block, by block in one module instance, and by instance for the two halves of a replacement.
   const latest = new Map<string, Finish | undefined>();
   const slots = parallelism < turns.length ? new Float64Array(parallelism) : undefined;
   let last: Finish | undefined;
@@ -34,18 +36,27 @@ function replay(turns: readonly Turn[], parallelism: number): Finish | undefined
 
   for (const turn of byStart) {
     for (let done; (done = finishes.get(byEnd[ended]!)) && done.turn.end <= turn.start; ended++) {
-      for (const key of [done.turn.addr.blockId, `=${done.turn.addr.id}`])
-        latest.set(key, later(latest.get(key), done));
+      const { id, blockId, module } = done.turn.addr;
+      for (const key of [blockId, `${blockId} ${module.id}`, `=${id}`]) latest.set(key, later(latest.get(key), done));
     }
     let after = latest.get(`=${turn.addr.id}`);
-    for (const block of related.get(turn.addr.blockId)!) after = later(after, latest.get(block));
-    const slot = slots?.reduce((best, free, index) => (free < slots[best]! ? index : best), 0) ?? 0;
-    const finish = { turn, after, time: Math.max(after?.time ?? 0, slots?.[slot] ?? 0) + turn.end - turn.start };
+    const { path, id } = turn.addr.module;
+    for (const block of related.get(turn.addr.blockId)!)
+      after = later(after, latest.get(modulePaths.get(block) === path ? `${block} ${id}` : block));
+    const ready = after?.time ?? 0;
+    const slot = slots ? bestSlot(slots, ready) : 0;
+    const finish = { turn, after, time: Math.max(ready, slots?.[slot] ?? 0) + turn.end - turn.start };
     if (slots) slots[slot] = finish.time;
     finishes.set(turn, finish);
     last = later(last, finish);
   }
   return last;
+}
+
+/** The one that came free last before a turn is ready, so that it keeps no slot idle. Failing that, the next to come free. */
+function bestSlot(freeAt: Float64Array, ready: number): number {
+  const isBetter = (a: number, b: number): boolean => (a <= ready && b <= ready ? a > b : a < b);
+  return freeAt.reduce((best, free, index) => (isBetter(free, freeAt[best]!) ? index : best), 0);
 }
 
 function later(a: Finish | undefined, b: Finish | undefined): Finish | undefined {
