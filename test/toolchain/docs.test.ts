@@ -3,13 +3,20 @@ import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { LOAM, requires } from '../lab.ts';
-import { writeFiles } from '../support/project.mjs';
-import { commitAll, examplesOf, expectCommands, ROOT, scratch, shell, succeed } from './scratch.ts';
+import { filesOf, followPage } from '../support/doc-examples.mjs';
+import { scratchFolder, writeFiles } from '../support/project.mjs';
+import { commitAll, ROOT, scratch, shell, succeed } from './scratch.ts';
 
 const WORKFLOW = '.github/workflows/infrastructure.yml';
+const PAGES = ['testing', 'reviewing-plans', 'why', 'converge', 'patterns', 'locking-modules'];
+const COMMITTER = {
+  GIT_AUTHOR_NAME: 'test',
+  GIT_AUTHOR_EMAIL: 'test@example.invalid',
+  GIT_COMMITTER_NAME: 'test',
+  GIT_COMMITTER_EMAIL: 'test@example.invalid',
+};
 
-function withLoamOnPath() {
-  const folder = scratch();
+function withLoamOnPath(folder = scratch()) {
   symlinkSync(LOAM, join(folder, 'loam'));
   return {
     ...process.env,
@@ -19,15 +26,15 @@ function withLoamOnPath() {
   };
 }
 
-test("the testing page's example prints what it shows", (context) => {
-  requires(context, 'providers');
-  const { files, commands } = examplesOf('testing.md');
-  expectCommands(commands, scratch(files), withLoamOnPath());
+test.concurrent.for(PAGES)('the examples of docs/%s.md print what they show', async (page, context) => {
+  requires(context, 'providers', 'terraform', 'git');
+  const env = { ...withLoamOnPath(scratchFolder(context)), ...COMMITTER, NO_COLOR: '1', TF_INPUT: '0' };
+  await followPage(context.expect, page, scratchFolder(context), env);
 });
 
 test("the project's workflow and the recipe pass actionlint", (context) => {
   requires(context, 'actionlint');
-  const recipe = examplesOf('ci.md').files[WORKFLOW];
+  const recipe = filesOf('ci')[WORKFLOW];
   const folder = scratch({ 'recipe.yml': recipe, 'broken.yml': recipe.replace('runs-on', 'run-on') });
   succeed(`actionlint recipe.yml "${join(ROOT, '.github/workflows/ci.yml')}"`, folder);
   expect(shell('actionlint broken.yml', folder).status).toBe(1);
@@ -35,8 +42,8 @@ test("the project's workflow and the recipe pass actionlint", (context) => {
 
 test("the recipe's steps deploy a project", (context) => {
   requires(context, 'providers');
-  const { steps, env: settings } = parse(examplesOf('ci.md').files[WORKFLOW]).jobs.loam;
-  const folder = scratch({ ...examplesOf('testing.md').files, 'terraform.tfvars': 'name = "real"\n' });
+  const { steps, env: settings } = parse(filesOf('ci')[WORKFLOW]).jobs.loam;
+  const folder = scratch({ ...filesOf('testing'), 'terraform.tfvars': 'name = "real"\n' });
   const env = { ...withLoamOnPath(), ...settings };
   succeed('loam init && rm -r .terraform', folder, env);
   for (const { run } of steps) if (run?.startsWith('loam ')) succeed(run, folder, env);
@@ -52,7 +59,7 @@ test('the hooks pass a clean repository, and each catches its own kind of fault'
     language: 'system',
   }));
   expect(hooks.map(({ id }) => id)).toEqual(
-    parse(examplesOf('ci.md').files['.pre-commit-config.yaml']).repos[0].hooks.map(({ id }) => id),
+    parse(filesOf('ci')['.pre-commit-config.yaml']).repos[0].hooks.map(({ id }) => id),
   );
   const folder = scratch({
     '.pre-commit-config.yaml': stringify({ repos: [{ repo: 'local', hooks }] }),

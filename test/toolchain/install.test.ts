@@ -4,7 +4,8 @@ import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { requires } from '../lab.ts';
-import { commitAll, examplesOf, expectCommands, ROOT, scratch, shell, succeed } from './scratch.ts';
+import { filesOf, followPage } from '../support/doc-examples.mjs';
+import { commitAll, ROOT, scratch, shell, succeed } from './scratch.ts';
 
 const SOURCES = [
   '.gitignore',
@@ -100,13 +101,12 @@ test('the notice has the licence of each library that is shipped', () => {
     expect(notices).toContain(`\n${name} ${devDependencies[name]}\nLicence: `);
 });
 
-test("the library's example runs and type-checks against the installed package", () => {
-  const { files, commands } = examplesOf('library.md');
+test("the library's example runs and type-checks against the installed package", async () => {
   const misuse = "import { open } from 'loam-iac';\nawait open('.').plan({ mode: 'everything' });\n";
-  const project = scratch({ ...files, 'package.json': '{}', 'misuse.mts': misuse });
+  const project = scratch({ 'package.json': '{}', 'misuse.mts': misuse });
   const env = environment(dirname(process.execPath));
   succeed(`npm install --no-audit --no-fund --prefer-offline "${tarball}"`, project, env);
-  expectCommands(commands, project, env);
+  await followPage(expect, 'library', project, env);
   expect(succeed(`node -p "typeof require('loam-iac').open"`, project, env).trim()).toBe('function');
 
   const check = `node "${join(ROOT, 'node_modules/typescript/bin/tsc')}" --noEmit --strict --checkJs --allowJs --module nodenext --target es2022`;
@@ -117,8 +117,7 @@ test("the library's example runs and type-checks against the installed package",
 if (isThorough)
   test('pre-commit installs the hooks by itself', () => {
     const rev = succeed('git rev-parse HEAD', source).trim();
-    const config = examplesOf('ci.md')
-      .files['.pre-commit-config.yaml'].replace(/repo: .*/, `repo: ${source}`)
+    const config = filesOf('ci')['.pre-commit-config.yaml'].replace(/repo: .*/, `repo: ${source}`)
       .replace('COMMIT', rev);
     const project = scratch({
       '.pre-commit-config.yaml': `default_language_version: { node: system }\n${config}`,

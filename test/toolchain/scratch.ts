@@ -1,6 +1,4 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
 import { scratchFolder } from '../support/project.mjs';
@@ -27,25 +25,4 @@ export function commitAll(folder) {
     'git init -q && git add -A && git -c user.name=test -c user.email=test@example.invalid commit -qm files',
     folder,
   );
-}
-
-/** The examples of a page under docs/: code blocks marked `file=PATH`, and the commands of its `console` blocks. */
-export function examplesOf(page) {
-  const text = readFileSync(join(ROOT, 'docs', page), 'utf8');
-  const files = Object.fromEntries(
-    [...text.matchAll(/^```\w+ file=(\S+)\n([^]*?)^```/gm)].map(([, path, body]) => [path, body]),
-  );
-  const commands = [...text.matchAll(/^```console\n([^]*?)^```/gm)]
-    .flatMap(([, body]) => body.split(/^\$ /m).slice(1))
-    .map((entry) => ({ line: entry.split('\n')[0], output: entry.slice(entry.indexOf('\n') + 1) }));
-  return { files, commands };
-}
-
-/** A command that is shown without output may print anything. */
-export function expectCommands(commands, cwd, env) {
-  expect(commands.length).toBeGreaterThan(0);
-  for (const { line, output } of commands) {
-    const printed = succeed(line, cwd, env);
-    if (output) expect(printed).toBe(output);
-  }
 }
