@@ -2,14 +2,13 @@ import { Failure } from '../base/index.ts';
 import type { Provider, ProviderFactory } from '../provider/index.ts';
 import type { ProviderSchema } from '../schema/index.ts';
 import { callFailure } from './call-failure.ts';
-import { clientIdentity, type ClientIdentity } from './certificate.ts';
 import { PluginClient } from './client.ts';
 import type { Connection } from './connection.ts';
 import { GRPC_STATUS, GrpcError } from './grpc.ts';
 import { methodPath } from './methods.ts';
-import { PluginProcess, type LaunchOptions } from './process.ts';
+import { ProcessPool } from './process-pool.ts';
+import type { LaunchOptions } from './process.ts';
 import { EMPTY_MESSAGE, type Message } from './protobuf.ts';
-import { reattach, reattachEndpoint } from './reattach.ts';
 import { readCachedSchema, schemaCachePath, writeCachedSchema } from './schema-cache.ts';
 import { decodeProviderSchema, type RawSchema } from './wire-schema.ts';
 import { readDiagnostics } from './wire-values.ts';
@@ -29,45 +28,25 @@ export interface PluginFactory extends ProviderFactory {
   closeAll(): Promise<void>;
 }
 
-interface Instance {
-  readonly connection: Promise<Connection>;
-  close(): Promise<void>;
-}
-
 /** A provider that is a separate program. If TF_REATTACH_PROVIDERS names it, `executable` is not used. */
 export function pluginFactory(options: PluginOptions): PluginFactory {
   const { source, env, packageHash, cacheDir } = options;
-  const endpoint = reattachEndpoint(env, source);
-  const cachePath = packageHash && cacheDir && !endpoint ? schemaCachePath(cacheDir, packageHash, env) : undefined;
-  const instances = new Set<Instance>();
+  const pool = new ProcessPool(options);
+  const cachePath =
+    packageHash && cacheDir && !pool.isReattached ? schemaCachePath(cacheDir, packageHash, env) : undefined;
   const toldSchema = new WeakSet<Connection>();
-  let identity: ClientIdentity | undefined;
-  let spare: Instance | undefined;
   let uncachedSchema: RawSchema | undefined;
   let loadedSchema: Promise<ProviderSchema> | undefined;
-
-  function launch(): Instance {
-    let instance: Instance;
-    if (endpoint) {
-      const connection = reattach(source, endpoint);
-      const opened = connection.catch(() => undefined);
-      instance = { connection, close: async () => (await opened)?.close() };
-    } else {
-      instance = new PluginProcess(options, env['TF_DISABLE_PLUGIN_TLS'] ? undefined : (identity ??= clientIdentity()));
-    }
-    instances.add(instance);
-    return instance;
-  }
 
   async function loadSchema(): Promise<ProviderSchema> {
     const cached = cachePath && readCachedSchema(cachePath);
     if (cached) return decodeProviderSchema(cached);
-    const connection = await (spare ??= launch()).connection;
+    const connection = await pool.borrow();
     const raw = await fetchSchema(source, connection);
     toldSchema.add(connection);
     const decoded = decodeProviderSchema(raw);
     if (cachePath) writeCachedSchema(cachePath, raw);
-    else if (!endpoint) uncachedSchema = raw;
+    else if (!pool.isReattached) uncachedSchema = raw;
     return decoded;
   }
 
@@ -75,9 +54,7 @@ export function pluginFactory(options: PluginOptions): PluginFactory {
 
   async function start(): Promise<Provider> {
     const providerSchema = await schema();
-    const instance = spare ?? launch();
-    spare = undefined;
-    const connection = await instance.connection;
+    const connection = await pool.take();
     // Older providers set themselves up during this call.
     if (!providerSchema.capabilities.getProviderSchemaOptional && !toldSchema.has(connection)) {
       await fetchSchema(source, connection);
@@ -88,18 +65,11 @@ export function pluginFactory(options: PluginOptions): PluginFactory {
   return {
     schema,
     start,
-    warmUp() {
-      if (instances.size === 0) spare = launch();
-    },
+    warmUp: () => pool.warmUp(),
     cacheSchemaAs(hash) {
       if (uncachedSchema && cacheDir) writeCachedSchema(schemaCachePath(cacheDir, hash, env), uncachedSchema);
     },
-    async closeAll() {
-      const closing = [...instances].map((instance) => instance.close());
-      instances.clear();
-      spare = undefined;
-      await Promise.all(closing);
-    },
+    closeAll: () => pool.closeAll(),
   };
 }
 

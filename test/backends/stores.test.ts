@@ -260,6 +260,10 @@ test('kubernetes: after a write that stopped half way, a plan makes the state re
   const large = () => randomBytes(1_100_000).toString('base64');
   const isReadBy = async (tool, text) => (await folder.run(tool, ['output', '-raw', 'o'])).output === text;
   const readers = async (text) => [await isReadBy('loam', text), await isReadBy('terraform', text)];
+  // A spare of the first state does not bring that back once another tool has deleted it.
+  await writeUntil(({ method }) => method === 'DELETE', large());
+  await rig.call('/api/v1/namespaces/default/secrets?labelSelector=tfstate=true', { method: 'DELETE' });
+  expect((await backend.store('default').read()) === undefined).toBe(true);
   await backend.store('default').write(stateBytes(1, large()));
 
   const torn = await writeUntil(({ url }) => url.endsWith('tfstate-default-app'), large());

@@ -157,8 +157,9 @@ export class SecretStore implements StateStore {
   }
 }
 
-/** The latest whole spare, unless the state has been written since. */
+/** The latest whole spare, unless the state has been written or deleted since. */
 function spareState({ parts, spares }: Secrets): Buffer | undefined {
+  if (parts.length === 0) return undefined;
   return [...spares]
     .sort(([a], [b]) => b - a)
     .filter(([, [first]]) => annotationOf(first, REPLACES) === digestOf(parts[0]))

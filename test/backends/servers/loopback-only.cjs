@@ -1,7 +1,7 @@
 // Whatever loads this can connect to nothing but 127.0.0.1, even through a library that ignores its proxy.
 const { Socket } = require('node:net');
 
-const { connect } = Socket.prototype;
+const connect = Reflect.get(Socket.prototype, 'connect');
 Socket.prototype.connect = function (...args) {
   const [first, second] = args.flat();
   const host = typeof first === 'object' ? first.host : typeof second === 'string' && second;
