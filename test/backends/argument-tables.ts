@@ -260,3 +260,39 @@ const cloud = {
 };
 
 export const TABLES = { s3, http, consul, kubernetes, gcs, azurerm, remote, cloud };
+
+const prefixed = (prefix, names) =>
+  Object.fromEntries(names.split(' ').map((name) => [name, prefix + name.toUpperCase()]));
+
+/** The variable that stands in for each argument. A row is tried again with these in place of its arguments. */
+export const VARIABLES = {
+  s3: {
+    region: 'AWS_DEFAULT_REGION',
+    custom_ca_bundle: 'AWS_CA_BUNDLE',
+    dynamodb_endpoint: 'AWS_DYNAMODB_ENDPOINT',
+    endpoint: 'AWS_S3_ENDPOINT',
+  },
+  http: prefixed(
+    'TF_HTTP_',
+    'address lock_address lock_method unlock_address unlock_method username password retry_max retry_wait_min retry_wait_max client_certificate_pem client_private_key_pem client_ca_certificate_pem',
+  ),
+  consul: { ca_file: 'CONSUL_CACERT', cert_file: 'CONSUL_CLIENT_CERT', key_file: 'CONSUL_CLIENT_KEY' },
+  kubernetes: {
+    ...prefixed('KUBE_', 'password insecure config_path in_cluster_config proxy_url'),
+    username: 'KUBE_USER',
+    config_context: 'KUBE_CTX',
+    config_context_auth_info: 'KUBE_CTX_AUTH_INFO',
+    config_context_cluster: 'KUBE_CTX_CLUSTER',
+    client_certificate: 'KUBE_CLIENT_CERT_DATA',
+    client_key: 'KUBE_CLIENT_KEY_DATA',
+    cluster_ca_certificate: 'KUBE_CLUSTER_CA_CERT_DATA',
+  },
+  gcs: prefixed('GOOGLE_', 'encryption_key kms_encryption_key storage_custom_endpoint'),
+  azurerm: {
+    ...prefixed(
+      'ARM_',
+      'access_key environment snapshot metadata_host use_cli use_msi msi_endpoint client_certificate',
+    ),
+    use_azuread_auth: 'ARM_USE_AZUREAD',
+  },
+};

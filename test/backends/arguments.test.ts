@@ -5,7 +5,7 @@ import { afterAll, describe, expect, test, vi } from 'vitest';
 import { backendType, newLockInfo } from '../../src/backend/index.ts';
 import { requires } from '../lab.ts';
 import { writeFiles } from '../support/project.mjs';
-import { TABLES } from './argument-tables.ts';
+import { TABLES, VARIABLES } from './argument-tables.ts';
 import { connect, stateBytes } from './clients.ts';
 import { project, terraformBlock } from './projects.ts';
 import './servers/loopback-only.cjs';
@@ -47,13 +47,13 @@ function recorderFor(context) {
 /** Uses a backend in every way, and gives its requests, warnings and errors. */
 async function transcript(recorder, type, settings, env) {
   const fills = { PROXY: recorder.url, CERT: recorder.cert, KEY: recorder.key };
-  const filled = JSON.parse(
-    JSON.stringify(settings),
+  const [filled, more] = JSON.parse(
+    JSON.stringify([settings, env ?? {}]),
     (_, value) => (typeof value === 'string' && fills[value]) || value,
   );
   const said = [];
   const attempt = (step) => step().catch((error) => void said.push(error.diagnostic?.detail ?? error.stack));
-  const around = { dir: site.dir, env: { ...recorder.env, ...env }, base: 'https://tfe.example.com/api/v2/' };
+  const around = { dir: site.dir, env: { ...recorder.env, ...more }, base: 'https://tfe.example.com/api/v2/' };
   const backend = await attempt(() => connect(type, filled, around));
   if (backend) {
     const name = backend.onlyWorkspace ?? 'w';
@@ -103,6 +103,14 @@ describe.each(Object.entries(TABLES))('%s', (type, { usual, rows, signIns = [], 
       const recorder = await recorderFor(context);
       const text = await transcript(recorder, type, { ...usual, ...settings }, env);
       expect(missingFrom(text, parts), text).toEqual([]);
+      const moved = Object.entries(VARIABLES[type] ?? {}).filter(([name]) => settings[name] !== undefined);
+      // Only what the block itself says draws a warning.
+      if (moved.length > 0 && !text.includes('is ignored')) {
+        const rest = { ...usual, ...settings, ...Object.fromEntries(moved.map(([name]) => [name, undefined])) };
+        const variables = Object.fromEntries(moved.map(([name, variable]) => [variable, `${settings[name]}`]));
+        const again = await transcript(recorder, type, rest, { ...env, ...variables });
+        expect(missingFrom(again, parts), again).toEqual([]);
+      }
       // A row's environment is its cause, unless it only takes something away.
       const without = Object.values(env ?? {}).includes('')
         ? await transcript(recorder, type, usual, env)
