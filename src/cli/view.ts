@@ -15,5 +15,13 @@ export function createView(
     columns: () => host.columns(),
     live: ui.colors.enabled && host.isTerminal('stdout') && host.env.TERM !== 'dumb' && !host.env.CI,
   };
-  return ui.isJsonStream ? jsonView(options) : humanView(options);
+  const view = ui.isJsonStream ? jsonView(options) : humanView(options);
+  return {
+    ...view,
+    event(event) {
+      view.event(event);
+      // This sends what is held back: a provisioner's command may write to the same terminal as soon as it is announced.
+      if (event.type === 'provision-output' && host.progress) host.stdout('');
+    },
+  };
 }

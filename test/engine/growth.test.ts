@@ -29,6 +29,10 @@ const PROJECTS = {
     'main.tf': `resource "terraform_data" "a" { count = ${100 * scale} }
 resource "terraform_data" "b" {\n count = ${100 * scale}\n input = element(terraform_data.a[*].id, count.index)\n}`,
   }),
+  'instances that a whole block triggers': (scale) => ({
+    'main.tf': `resource "terraform_data" "a" { count = ${150 * scale} }
+resource "terraform_data" "b" {\n count = ${150 * scale}\n lifecycle { replace_triggered_by = [terraform_data.a] }\n}`,
+  }),
   'module instances that feed each other': (scale) => ({
     'main.tf': times(
       2,

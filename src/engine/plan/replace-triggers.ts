@@ -1,6 +1,7 @@
 import { formatKey, instanceAddr } from '../../addrs/index.ts';
+import { entryOf } from '../../base/index.ts';
 import { isReplace, type ResourceChange } from '../../plan/index.ts';
-import { identical, valueAtPath, type Path, type Value } from '../../values/index.ts';
+import { formatPath, identical, valueAtPath, type Path, type Value } from '../../values/index.ts';
 import { evaluateAddress } from '../address-expression.ts';
 import { sameSensitivity } from '../objects.ts';
 import type { Site } from '../site.ts';
@@ -22,11 +23,23 @@ export async function isReplaceTriggered(draft: Draft, { node, place }: Site): P
         );
       }
       // A block that had to wait for a later round is still owed its replacement.
-      const earlier = draft
-        .earlierChanges(addr.resourceId)
-        .filter((one) => named.key === undefined || one.addr.id === addr.id);
-      return [...changes, ...earlier].some((change) => change !== undefined && changesAt(change, named.path));
+      const earlier = draft.earlierChanges(addr.resourceId);
+      const own = named.key === undefined ? earlier : earlier.filter((one) => one.addr.id === addr.id);
+      return anyChangesAt(changes, named.path) || anyChangesAt(own, named.path);
     }),
+  );
+}
+
+/** Each instance of one block may ask about every instance of another. A list of changes only ever grows. */
+const verdicts = new WeakMap<object, Map<string, boolean>>();
+
+function anyChangesAt(changes: readonly (ResourceChange | undefined)[], path: Path): boolean {
+  const find = (): boolean => changes.some((change) => change !== undefined && changesAt(change, path));
+  if (changes.length < 2) return find();
+  return entryOf(
+    entryOf(verdicts, changes, () => new Map<string, boolean>()),
+    `${changes.length} ${formatPath(path)}`,
+    find,
   );
 }
 
