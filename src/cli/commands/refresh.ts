@@ -25,7 +25,7 @@ export const command = defineCommand({
   async run(caller) {
     const { flags, host, sink, ui } = caller;
     const project = new Project(host, sink);
-    const request = planRequest({ ...flags, ...ONLY_REFRESH }, project);
+    const request = { ...planRequest({ ...flags, ...ONLY_REFRESH }, project), isRefreshCommand: true };
     const config = await loadForOperation(caller, project, true);
     if (!config) return 1;
     const exitCode = await runIfRemote(caller, project, config, request, 'refresh');

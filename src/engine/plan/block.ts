@@ -54,7 +54,8 @@ export async function planBlock(draft: Draft, node: ResourceNode, module: Module
   const [outcome, areRemovalsPlanned] = await Promise.all([declared, planRemovals(draft, address, expansion)]);
   if (outcome.status === 'deferred') draft.deferred.push({ address, reason: 'provider_config_unknown' });
   if (outcome.status === 'failed' || !areRemovalsPlanned) return FAILED;
-  const isOnlyRefreshed = options.mode === 'refresh-only' && node.resource.addr.mode === 'managed';
+  const isOnlyRefreshed =
+    options.mode === 'refresh-only' && !options.isRefreshCommand && node.resource.addr.mode === 'managed';
   return isOnlyRefreshed ? { ...outcome, value: existingOnly(draft, module, node, expansion, outcome.value) } : outcome;
 }
 

@@ -63,7 +63,10 @@ function hasWork(draft: Draft, outputs: readonly OutputChange[]): boolean {
     options.mode === 'refresh-only'
       ? drift.some(({ action }) => action !== 'no-op') || hasQuietChanges(draft)
       : changes.some(isWork);
-  return hasResourceWork || draft.invocations.length > 0 || outputs.some(({ action }) => action !== 'no-op');
+  // A refresh cannot settle an output that waits for an object to be made.
+  const isOutputWork = ({ action, after }: OutputChange): boolean =>
+    action !== 'no-op' && (options.mode !== 'refresh-only' || after.isWhollyKnown);
+  return hasResourceWork || draft.invocations.length > 0 || outputs.some(isOutputWork);
 }
 
 /** Nothing that a destroy leaves behind has passed or failed a check. */

@@ -18,6 +18,8 @@ export interface PlanOptions {
   readonly invoke?: readonly Target[] | undefined;
   /** An unknown `count` or `for_each` leaves its block for a later round instead of failing. */
   readonly allowDeferral?: boolean | undefined;
+  /** Unlike `-refresh-only`, it sees the instances that have no object yet, and leaves the outputs that read them alone. */
+  readonly isRefreshCommand?: boolean | undefined;
   /** The plan will not be saved or exported, so it needs its relevant attributes only to choose the drift to show. */
   readonly isOnlyShown?: boolean | undefined;
   /** For the clean-up after a test. */

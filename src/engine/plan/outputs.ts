@@ -20,7 +20,7 @@ export function planOutputs({ walk, inputs, prior, options }: Draft): OutputChan
   }
   for (const [name, node] of isDestroy ? [] : declared) {
     const outcome = walk.evaluator.root.cells.get(node)?.outcome;
-    if (outcome?.status !== 'ok') continue;
+    if (outcome?.status !== 'ok' || (options.isRefreshCommand && !outcome.value.isWhollyKnown)) continue;
     const after = { value: outcome.value.unmarkedDeep(), sensitive: node.output.sensitive };
     changes.push(outputChange(name, stored.outputs.get(name), after));
     // As in the peers, the prior state already holds each output that is known.
