@@ -59,7 +59,7 @@ export function survey(folder) {
     ...captures(text, /^(?:resource|data|ephemeral|provider)\s+"?([a-z0-9]+)/gm),
     ...captures(text, /\bsource\s*=\s*"(?:registry\.terraform\.io\/)?[\w-]+\/([\w-]+)"/g),
   ]);
-  const inputs = textOf(folder, (name) => /^terraform\.tfvars|\.auto\.tfvars/.test(name));
+  const inputs = textOf(folder, (name) => /(^terraform|\.auto)\.tfvars(\.json)?$/.test(name));
   const unset = [...textOf(folder, isConfiguration).matchAll(VARIABLE)]
     .filter(
       ([, name, body]) => !/\bdefault\s*=/.test(body) && !new RegExp(`^\\s*"?${name}"?\\s*[=:]`, 'm').test(inputs),

@@ -38,13 +38,19 @@ export async function planManaged(
 async function refreshOnly(draft: Draft, site: Site): Promise<Value | undefined> {
   const prior = await priorObject(draft, site, undefined, draft.bookkeeping(site.node));
   if (!prior || !(await checkPreconditions(draft.walk, site))) return undefined;
+  if (prior !== 'gone' && prior.tainted) noteLackingObject(draft, site.node, site.addr);
   const value = prior === 'gone' ? absentObject(draft, site.node, site.addr) : prior.state;
   return (await checkPostconditions(draft.walk, site, value)) ? value : undefined;
 }
 
 function absentObject(draft: Draft, node: ResourceNode, addr: InstanceAddr): Value {
-  entryOf(draft.modulesLackingObjects, node, () => new Set()).add(addr.module.id);
+  noteLackingObject(draft, node, addr);
   return unknownObject(node);
+}
+
+/** A tainted object counts too: it was only half made. */
+function noteLackingObject(draft: Draft, node: ResourceNode, addr: InstanceAddr): void {
+  entryOf(draft.modulesLackingObjects, node, () => new Set()).add(addr.module.id);
 }
 
 async function planChange(draft: Draft, site: Site): Promise<Value | undefined> {
