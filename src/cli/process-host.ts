@@ -2,7 +2,7 @@ import { fstatSync, writeSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isatty } from 'node:tty';
 import { codeOf } from '../base/index.ts';
-import { optimiseOnlyHotCode } from './compiler-tuning.ts';
+import { tuneRuntime } from './runtime-tuning.ts';
 import type { Host, Interrupts } from './host.ts';
 import { StandardInput } from './standard-input.ts';
 
@@ -33,7 +33,7 @@ export function processHost(originalCwd: string): Host {
     stdout: (data) => write(1, data),
     stderr: (data) => write(2, data),
     progress: writeSoon,
-    beforeEngine: optimiseOnlyHotCode,
+    beforeEngine: tuneRuntime,
     isTerminal: (stream) => isTerminal(DESCRIPTORS[stream]),
     columns: () => (isTerminal(1) && process.stdout.columns) || DEFAULT_COLUMNS,
     readLine: ({ secret = false } = {}) => input.readLine(secret && isTerminal(0), interrupts?.stop),

@@ -125,8 +125,12 @@ function deliberateDifference(found, theirs, ours, { files, flags }, before) {
       /^(state.outputs|plan.output_changes)/.test(found) &&
       !ours.plan.output_changes.last?.after,
     'Terraform skips a planned delete under -target': target && theirs.applyErrors?.length === 0 && leftOver(theirs),
-    'Terraform would apply a refresh that changes nothing':
-      flags.includes('-refresh-only') && !firstDifference(theirs, { ...ours, plan: { ...ours.plan, applyable: true } }),
+    'Terraform would apply a refresh or a destroy that changes nothing':
+      (flags.includes('-refresh-only') || flags.includes('-destroy')) &&
+      !firstDifference(theirs, { ...ours, plan: { ...ours.plan, applyable: true } }),
+    'an import that is replaced at once keeps its flag':
+      /deposed\.\d+\.create_before_destroy: Terraform has undefined/.test(found) &&
+      files['main.tf'].includes('import {'),
     'a module gains or loses a count': hasRekeyedModule(files['main.tf'], before),
     'Terraform deletes an orphan that -target does not name':
       target && extra.length > 0 && extra.every(isUnnamedOrphan),

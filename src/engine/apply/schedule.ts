@@ -143,12 +143,14 @@ function orderAgainstDependencies(joins: Joins, operation: Operation, role: Role
   }
 }
 
-/** An old object outlives the reads that may still find it. A check's read comes after every change instead. */
+/** A read sees its dependencies as a write would, so it takes row 4. A check's read comes after every change instead. */
 function orderReads(joins: Joins, operations: readonly Operation[], graph: RefGraph): void {
   for (const read of operations) {
     const { blockId } = read.change.addr;
     if (read.kind !== 'read' || graph.resources.get(blockId)?.resource.check !== undefined) continue;
-    for (const block of dependencyIds(graph, blockId)) joins.before(read, block, 'late delete', Strength.soft);
+    for (const block of dependencyIds(graph, blockId)) {
+      for (const [side, other] of RULES.write) joins[side](read, block, other, Strength.soft);
+    }
   }
 }
 
