@@ -131,6 +131,10 @@ function deliberateDifference(found, theirs, ours, { files, flags }, before) {
     'an import that is replaced at once keeps its flag':
       /deposed\.\d+\.create_before_destroy: Terraform has undefined/.test(found) &&
       files['main.tf'].includes('import {'),
+    'a destroy that fails keeps the data sources':
+      flags.includes('-destroy') &&
+      ours.applyErrors?.length > 0 &&
+      /^state\.objects.*: Terraform has undefined, loam .*"backend":"local"/.test(found),
     'a module gains or loses a count': hasRekeyedModule(files['main.tf'], before),
     'Terraform deletes an orphan that -target does not name':
       target && extra.length > 0 && extra.every(isUnnamedOrphan),
