@@ -9,7 +9,12 @@ import { about, during, type Site } from './site.ts';
 import type { Walk } from './walk.ts';
 
 /** Reads a data source. Inside a `check` block, or if it `mayFail`, its errors are only warnings. */
-export async function readData(walk: Walk, site: Site, config: Value, mayFail = false): Promise<RemoteObject | undefined> {
+export async function readData(
+  walk: Walk,
+  site: Site,
+  config: Value,
+  mayFail = false,
+): Promise<RemoteObject | undefined> {
   const { check } = site.node.resource;
   if (check === undefined && !mayFail) return read(walk, site, config, walk.sink);
   const found = new Diagnostics();

@@ -117,7 +117,8 @@ test("the library's example runs and type-checks against the installed package",
 if (isThorough)
   test('pre-commit installs the hooks by itself', () => {
     const rev = succeed('git rev-parse HEAD', source).trim();
-    const config = filesOf('ci')['.pre-commit-config.yaml'].replace(/repo: .*/, `repo: ${source}`)
+    const config = filesOf('ci')
+      ['.pre-commit-config.yaml'].replace(/repo: .*/, `repo: ${source}`)
       .replace('COMMIT', rev);
     const project = scratch({
       '.pre-commit-config.yaml': `default_language_version: { node: system }\n${config}`,
