@@ -84,12 +84,12 @@ function sketchEverything(sketch: Sketch, graph: RefGraph, changes: readonly Res
     ({ addr }) => addr.blockId,
   );
   const namesOf = (node: Node): string[] => {
-    if (node.kind === 'view' && node.output !== undefined) return node.edges.flatMap(({ to }) => namesOf(to));
+    if (isSeenThrough(node)) return node.edges.flatMap(({ to }) => namesOf(to));
     const instances = node.kind === 'resource' ? changed.get(node.id) : undefined;
     return instances?.map(changeName) ?? [vertexOf(node).name];
   };
   for (const node of graph.nodes) {
-    if (node.kind === 'probe' || (node.kind === 'view' && node.output !== undefined)) continue;
+    if (node.kind === 'probe' || isSeenThrough(node)) continue;
     sketch.add(
       vertexOf(node),
       node.edges.flatMap(({ to }) => namesOf(to)),
@@ -102,6 +102,10 @@ function sketchEverything(sketch: Sketch, graph: RefGraph, changes: readonly Res
       `${blockId} (expand)`,
     ]);
   }
+}
+
+function isSeenThrough(node: Node): boolean {
+  return node.kind === 'imports' || (node.kind === 'view' && node.output !== undefined);
 }
 
 function changeName({ addr, action, deposed }: ResourceChange): string {

@@ -37,6 +37,8 @@ export interface Expanded {
   readonly isDeferred: boolean;
 }
 
+const ON_DEMAND = new Set<Node['kind']>(['view', 'provider', 'imports']);
+
 /** One pass over the configuration: an evaluator, and the providers that are configured for it. */
 export class Walk {
   readonly context: EngineContext;
@@ -101,11 +103,9 @@ export class Walk {
     }
   }
 
-  /** Evaluates every node that passes the test. Views and providers are left to whatever needs them. */
+  /** Evaluates every node that passes the test. Views, providers and joined imports are left to whatever needs them. */
   evaluateAll(isWanted: (node: Node) => boolean): Promise<void> {
-    return this.evaluator.run(
-      this.graph.nodes.filter((node) => node.kind !== 'view' && node.kind !== 'provider' && isWanted(node)),
-    );
+    return this.evaluator.run(this.graph.nodes.filter((node) => !ON_DEMAND.has(node.kind) && isWanted(node)));
   }
 
   /** One instance's provider work, under `-parallelism`. It must not await a cell. Nothing starts after an interrupt. */

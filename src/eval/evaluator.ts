@@ -222,6 +222,8 @@ export class Evaluator {
         return computeOutput(node, module, this);
       case 'check':
         return computeCheck(node, module, this);
+      case 'imports':
+        return FINISHED.value;
       case 'provider':
       case 'import':
       case 'trigger':

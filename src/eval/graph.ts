@@ -79,6 +79,8 @@ export type NodeDetail =
   | { readonly kind: 'provider'; readonly provider: ResolvedProvider }
   | { readonly kind: 'check'; readonly check: Check }
   | { readonly kind: 'import'; readonly block: Import }
+  /** The imports that one module aims at one block. Each instance of the block waits for this, not for each of them. */
+  | { readonly kind: 'imports' }
   /** Decides a module call's instances. */
   | { readonly kind: 'expand'; readonly call: ModuleCall; readonly child: Config }
   /** A call's value as its parent reads it: one output of each instance, or all of them once everything inside is done. */

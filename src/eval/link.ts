@@ -61,6 +61,7 @@ export function linkNode(graph: RefGraph, node: Node, sink: Diagnostics): void {
       // Waiting for a module means waiting for the modules inside it too.
       viewNode(graph, node.child, undefined);
       break;
+    case 'imports':
     case 'view':
     case 'probe':
       break;
@@ -142,13 +143,21 @@ function linkImport(graph: RefGraph, node: NodeOf<'import'>, binder: Binder): vo
     const detail = `An import cannot read ${target!.id}, the resource that it imports into.`;
     binder.sink.error('Invalid import id argument', detail, selfReference.traversal?.range);
   } else if (target) {
-    target.edges.push({ to: node });
+    importsInto(graph, target, node).edges.push({ to: node });
   } else if (to.modules.length === 0) {
     // Configuration may be generated for it, which takes the provider.
     const implied = { name: to.resource.type.split('_')[0]!, alias: undefined, key: undefined, range: undefined };
     const provider = config.resolveProvider(block.provider ?? implied);
     if (graph.schemas.has(provider.addr.source)) node.edges.push({ to: providerNode(graph, provider) });
   }
+}
+
+function importsInto(graph: RefGraph, target: Node, { config, id, range }: NodeOf<'import'>): Node {
+  const known = target.edges.find(({ to }) => to.kind === 'imports' && to.config === config);
+  if (known) return known.to;
+  const imports = addNode(graph, config, id, range, { kind: 'imports' });
+  target.edges.push({ to: imports });
+  return imports;
 }
 
 function linkRepetition(block: Repetition, dependsOn: readonly Traversal[], config: Config, binder: Binder): void {

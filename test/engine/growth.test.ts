@@ -33,6 +33,11 @@ resource "terraform_data" "b" {\n count = ${100 * scale}\n input = element(terra
     'main.tf': `resource "terraform_data" "a" { count = ${150 * scale} }
 resource "terraform_data" "b" {\n count = ${150 * scale}\n lifecycle { replace_triggered_by = [terraform_data.a] }\n}`,
   }),
+  'an import block for each module instance': (scale) => ({
+    'main.tf': `module "m" {\n source = "./m"\n count = ${100 * scale}\n}`,
+    'imports.tf': times(100 * scale, (n) => `import {\n to = module.m[${n}].terraform_data.r\n id = "r${n}"\n}`),
+    'm/main.tf': 'resource "terraform_data" "r" {}',
+  }),
   'module instances that feed each other': (scale) => ({
     'main.tf': times(
       2,
