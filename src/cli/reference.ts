@@ -33,6 +33,10 @@ const ENVIRONMENT = [
   ['TF_REATTACH_PROVIDERS', 'Providers that already run, as under a debugger: the JSON that such a provider prints.'],
   ['TF_DISABLE_PLUGIN_TLS', 'Talks to providers without TLS.'],
   [
+    'LOAM_PROVIDER_TERMINAL',
+    'Lets providers ask on the terminal, as for an MFA code. Closing the terminal then ends them before they can report work in flight.',
+  ],
+  [
     'LOAM_TOFU_FILES',
     '`ignore` passes over `.tofu` and `.tofutest` files, as Terraform does; `read` reads them without a warning.',
   ],

@@ -41,11 +41,12 @@ export class PluginProcess {
   constructor(options: LaunchOptions, identity: ClientIdentity | undefined) {
     const { source, executable, env, cwd } = options;
     this.#options = options;
+    // In a session of its own it misses the terminal's signals, and so can finish its work and report it.
+    const leadsGroup = process.platform !== 'win32' && !env['LOAM_PROVIDER_TERMINAL'];
     const child = spawn(resolvePath(cwd, executable), [], {
       cwd,
       env: pluginEnvironment(env, sourceParts(source).type, identity?.cert),
-      // In a group of its own it misses the terminal's Ctrl-C, and so can finish its work and report it.
-      detached: process.platform !== 'win32',
+      detached: leadsGroup,
       stdio: ['ignore', 'pipe', 'pipe'],
       windowsHide: true,
     });
@@ -54,7 +55,7 @@ export class PluginProcess {
       child.on('error', (error) => resolve(`could not be run: ${runProblem(error)}`));
       child.on('exit', (code, signal) => resolve(describeExit(code, signal)));
     });
-    this.#watchdog = child.pid === undefined ? undefined : watchProcessGroup(child.pid);
+    this.#watchdog = child.pid === undefined ? undefined : watchProcessGroup(child.pid, { leadsGroup });
     void this.#ended.then(() => this.#watchdog?.release());
     child.stderr?.setEncoding('utf8').on('data', (text: string) => this.#errorOutput.push(text));
     if (this.#log && child.stderr) createInterface({ input: child.stderr }).on('line', this.#log);
