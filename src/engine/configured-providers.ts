@@ -1,14 +1,7 @@
 import { formatKey, type InstanceAddr } from '../addrs/index.ts';
 import { entryOf, type Diagnostics } from '../base/index.ts';
 import type { Config } from '../config/index.ts';
-import {
-  expand,
-  reportDeprecations,
-  type Evaluator,
-  type Instance,
-  type ModuleInstance,
-  type ProviderNode,
-} from '../eval/index.ts';
+import { expand, type Evaluator, type Instance, type ModuleInstance, type ProviderNode } from '../eval/index.ts';
 import type { Scope } from '../hcl/index.ts';
 import type { Provider } from '../provider/index.ts';
 import { decodeBody, emptyValue, type BlockSchema } from '../schema/index.ts';
@@ -16,7 +9,7 @@ import type { ProviderPlace } from '../state/index.ts';
 import type { Value } from '../values/index.ts';
 import type { EngineContext } from './context.ts';
 import type { PooledProvider } from './provider-pool.ts';
-import { accept, reportFailure, type About } from './report.ts';
+import { accept, reportDeprecatedArguments, reportFailure, type About } from './report.ts';
 import { providerName } from './site.ts';
 
 /** `deferred`: its configuration is not known yet, and the caller allowed for that. */
@@ -127,7 +120,14 @@ export function providerConfig(
   sink: Diagnostics,
 ): Value {
   const { block, addr } = provider;
-  if (block) return reportDeprecations(decodeBody(block.body, schema, scope, sink), block.range, sink).unmarkedDeep();
+  if (block) {
+    const { body, range } = block;
+    return reportDeprecatedArguments(
+      decodeBody(body, schema, scope, sink),
+      { body, schema, range },
+      sink,
+    ).unmarkedDeep();
+  }
   const required = [...schema.attributes].filter(([, attribute]) => attribute.required).map(([name]) => name);
   if (required.length > 0) {
     const detail = `${addr.id} needs ${required.join(', ')}. Add a provider block to the root module that sets them.`;

@@ -1,12 +1,20 @@
-import { Failure, type Diagnostics, type Range } from '../base/index.ts';
+import { describeRange, Failure, type Diagnostics, type Range } from '../base/index.ts';
+import { reportDeprecations } from '../eval/index.ts';
 import type { Body } from '../hcl/index.ts';
 import type { ProviderResponse } from '../provider/index.ts';
-import { attributeRange, type BlockSchema } from '../schema/index.ts';
+import { attributeRange, innermostRange, type BlockSchema } from '../schema/index.ts';
+import { markedPaths, valueAtPath, type Value } from '../values/index.ts';
+
+interface Source {
+  readonly body: Body;
+  readonly schema: BlockSchema;
+  readonly range: Range;
+}
 
 /** What a provider's diagnostics are about. */
 export interface About {
   readonly address: string | undefined;
-  readonly source?: { readonly body: Body; readonly schema: BlockSchema; readonly range: Range } | undefined;
+  readonly source?: Source | undefined;
 }
 
 /** Passes on a provider's diagnostics, pointing each at its attribute. False if one is an error. */
@@ -14,10 +22,20 @@ export function accept({ diagnostics }: ProviderResponse, { address, source }: A
   let isClean = true;
   for (const { severity, summary, detail, path } of diagnostics) {
     const range = source && ((path && attributeRange(source.body, source.schema, path)) ?? source.range);
-    sink.add({ severity, summary, detail, range, address });
+    const closer = source && path && innermostRange(source.body, source.schema, path);
+    const pointer = closer && closer !== range ? `This is about what is written at ${describeRange(closer)}.` : '';
+    sink.add({ severity, summary, detail: [detail, pointer].filter(Boolean).join('\n\n'), range, address });
     if (severity === 'error') isClean = false;
   }
   return isClean;
+}
+
+/** Warns of each deprecated value in a block's arguments, where it is written. */
+export function reportDeprecatedArguments(config: Value, { body, schema, range }: Source, sink: Diagnostics): Value {
+  for (const path of markedPaths(config, 'deprecated')) {
+    reportDeprecations(valueAtPath(config, path)!, attributeRange(body, schema, path) ?? range, sink);
+  }
+  return config.withoutMarkDeep('deprecated');
 }
 
 /** Reports a provider's breach of the protocol. False if there was one. */

@@ -1,8 +1,9 @@
 import type { Awaitable, Diagnostics } from '../base/index.ts';
-import { checkConditions, reportDeprecations, type Place, type ResourceNode } from '../eval/index.ts';
+import { checkConditions, type Place, type ResourceNode } from '../eval/index.ts';
 import type { Scope } from '../hcl/index.ts';
 import { attributeAtPath, attributeRange, decodeBody } from '../schema/index.ts';
-import { formatPath, markedPaths, valueAtPath, type Value } from '../values/index.ts';
+import { formatPath, markedPaths, type Value } from '../values/index.ts';
+import { reportDeprecatedArguments } from './report.ts';
 import type { Site } from './site.ts';
 import type { Walk } from './walk.ts';
 
@@ -21,10 +22,7 @@ function decodeConfig({ resource, schema }: ResourceNode, scope: Scope, sink: Di
     const detail = `${formatPath(path).slice(1)} is stored in the plan and the state, so it cannot take an ephemeral value. Only write-only arguments can.`;
     sink.error('Invalid use of ephemeral value', detail, attributeRange(resource.body, block, path) ?? resource.range);
   }
-  for (const path of markedPaths(config, 'deprecated')) {
-    reportDeprecations(valueAtPath(config, path)!, attributeRange(resource.body, block, path) ?? resource.range, sink);
-  }
-  return config.withoutMarkDeep('deprecated');
+  return reportDeprecatedArguments(config, { body: resource.body, schema: block, range: resource.range }, sink);
 }
 
 export function checkPreconditions(

@@ -1,12 +1,23 @@
 import type { Diagnostics, Range } from '../base/index.ts';
 import type { Config } from '../config/index.ts';
-import type { Value } from '../values/index.ts';
+import type { Mark, Value } from '../values/index.ts';
 import type { Surroundings } from './scope.ts';
 
 /** Warns of each deprecated part of a value, and gives the value without those marks so that it warns only once. */
 export function reportDeprecations(value: Value, range: Range | undefined, sink: Diagnostics): Value {
   if (!value.containsMark('deprecated')) return value;
-  for (const mark of value.deepMarks()) {
+  warnOf(value.deepMarks(), range, sink);
+  return value.withoutMarkDeep('deprecated');
+}
+
+/** The same where a value is only handed on. Its parts keep their marks: handing on a resource uses no attribute of it. */
+export function reportOuterDeprecations(value: Value, range: Range | undefined, sink: Diagnostics): Value {
+  warnOf(value.marks, range, sink);
+  return value.withoutMark('deprecated');
+}
+
+function warnOf(marks: Iterable<Mark>, range: Range | undefined, sink: Diagnostics): void {
+  for (const mark of marks) {
     if (mark.kind !== 'deprecated') continue;
     const { message, origin } = mark;
     sink.add({
@@ -17,7 +28,6 @@ export function reportDeprecations(value: Value, range: Range | undefined, sink:
       deprecationOrigin: origin,
     });
   }
-  return value.withoutMarkDeep('deprecated');
 }
 
 /** Whether `-deprecation` lets a module's own deprecations through. Local means reached by relative paths alone. */

@@ -7,7 +7,7 @@ import { Binder } from './bind.ts';
 import { enclosing, FAILED, worse, type Cell, type ModuleInstance, type Outcome, type Status } from './cell.ts';
 import { CheckLog } from './check-log.ts';
 import { computeCheck } from './checks.ts';
-import { reportDeprecations } from './deprecation.ts';
+import { reportOuterDeprecations } from './deprecation.ts';
 import { expand, placeholderInstance, type Instance } from './expansion.ts';
 import { addNode, nodesOf, type Edge, type Node, type NodeOf, type RefGraph } from './graph.ts';
 import { computeOutput, viewValue } from './outputs.ts';
@@ -215,7 +215,7 @@ export class Evaluator {
       case 'local': {
         const { expression } = node.local;
         return this.within({ module }, (scope, sink) =>
-          reportDeprecations(this.evaluateOnce(expression, node, module, scope, sink), expression.range, sink),
+          reportOuterDeprecations(this.evaluateOnce(expression, node, module, scope, sink), expression.range, sink),
         );
       }
       case 'output':

@@ -3,7 +3,7 @@ import type { Diagnostics } from '../base/index.ts';
 import type { Repetition } from '../config/index.ts';
 import { evaluate, valueNotes, type Expression, type Scope } from '../hcl/index.ts';
 import { BOOL, friendlyName, NUMBER, STRING, toInteger, tryConvert, Value } from '../values/index.ts';
-import { reportDeprecations } from './deprecation.ts';
+import { reportOuterDeprecations } from './deprecation.ts';
 
 const MOST_INSTANCES = 1_000_000;
 
@@ -58,7 +58,7 @@ export function expand(block: Repetition, allowUnknown: boolean, scope: Scope, s
   const expression = block.count ?? block.forEach ?? block.enabled;
   if (!expression) return SINGLE;
   const errors = sink.errorCount;
-  const value = reportDeprecations(evaluate(expression, scope, sink), expression.range, sink);
+  const value = reportOuterDeprecations(evaluate(expression, scope, sink), expression.range, sink);
   if (sink.errorCount > errors) return { kind, instances: undefined };
 
   const refuse = refusal(kind, expression, scope, sink);

@@ -5,7 +5,7 @@ import { applyDefaults, evaluate } from '../hcl/index.ts';
 import { convert, EPHEMERAL, SENSITIVE, Value, ValueError, withoutOptional } from '../values/index.ts';
 import type { ModuleInstance } from './cell.ts';
 import { checkConditions } from './conditions.ts';
-import { announcesDeprecations, reportDeprecations } from './deprecation.ts';
+import { announcesDeprecations, reportOuterDeprecations } from './deprecation.ts';
 import type { Evaluator } from './evaluator.ts';
 import type { NodeOf } from './graph.ts';
 import type { InputValue } from './phase.ts';
@@ -48,7 +48,7 @@ async function givenValue(
     const value = evaluate(expression, scope, sink);
     if (sink.hasErrors) return undefined;
     // The mark stays, so that the module's own use of the value is pointed out too.
-    reportDeprecations(value, range, sink);
+    reportOuterDeprecations(value, range, sink);
     if (!variable.ephemeral && value.containsMark('ephemeral')) {
       const detail = `${name} does not accept ephemeral values. If it should, add ephemeral = true to it at ${describeRange(variable.range)}.`;
       sink.error('Ephemeral value not allowed', detail, range);

@@ -1,10 +1,7 @@
-import type { Range } from '../base/index.ts';
 import { traversalsOf, type Body, type Expression, type Traversal } from '../hcl/index.ts';
-import { toInteger, type Path } from '../values/index.ts';
 import { layoutOf } from './layout.ts';
 import { memoise } from './memoise.ts';
 import type { BlockSchema } from './model.ts';
-import { isSingle } from './nesting.ts';
 
 interface References {
   readonly expressions: Expression[];
@@ -59,23 +56,4 @@ function collect(
     }
   }
   return found;
-}
-
-/** The source of the part of a decoded body that a path leads to, or of the nearest block around it. */
-export function attributeRange(body: Body, block: BlockSchema, path: Path): Range | undefined {
-  const [first, second] = path;
-  if (first?.kind !== 'attr') return undefined;
-  const layout = layoutOf(body, block);
-  const attribute = layout.attributes.get(first.name);
-  if (attribute) return attribute.expression.range;
-  const blocks = layout.blocks.get(first.name);
-  if (!blocks) return undefined;
-  const { schema, written } = blocks;
-  let chosen = written.length === 1 ? written[0] : undefined;
-  const key = second?.kind === 'index' && !isSingle(schema.nesting) ? second.key : undefined;
-  if (key?.isKnown && !key.isNull && written.every(({ dynamic }) => !dynamic)) {
-    if (key.kind === 'string') chosen ??= written.find(({ label }) => label === key.asString());
-    if (key.kind === 'number' && schema.nesting === 'list') chosen ??= written[toInteger(key.asNumber()) ?? -1];
-  }
-  return chosen && (attributeRange(chosen.body, schema.block, path.slice(key ? 2 : 1)) ?? chosen.range);
 }

@@ -14,7 +14,7 @@ import {
   stringifyJson,
   Value,
 } from '../values/index.ts';
-import { attributeRange, blockSchema, bodyTraversals, decodeBody } from './index.ts';
+import { attributeRange, blockSchema, bodyTraversals, decodeBody, innermostRange } from './index.ts';
 
 const item = blockSchema({ attributes: { v: STRING } });
 const pair = blockSchema({ attributes: { a: { type: NUMBER, required: true }, b: STRING } });
@@ -115,4 +115,11 @@ test('an iterator hides a name inside its content only', () => {
 test('a path leads to the expression that it names', () => {
   const path = [attrStep('b'), indexStep(1), attrStep('v')];
   expect(rangeText(attributeRange(parse('b { v = 1 }\nb { v = 2 }'), SCHEMAS.list, path))).toBe('2');
+});
+
+test('only the innermost range leads into a dynamic block', () => {
+  const path = [attrStep('b'), indexStep(1), attrStep('v')];
+  const body = parse(dynamic('[1, 2]'));
+  expect(attributeRange(body, SCHEMAS.list, path)).toBeUndefined();
+  expect(rangeText(innermostRange(body, SCHEMAS.list, path))).toBe('b.value');
 });

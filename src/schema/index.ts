@@ -1,4 +1,4 @@
-export { attributeRange, bodyExpressions, bodyTraversals, dynamicContents } from './body-references.ts';
+export { bodyExpressions, bodyTraversals, dynamicContents } from './body-references.ts';
 export { blockSchema, nestedType, sortedByName, type AttributeSketch } from './build.ts';
 export { checkTraversal } from './check-traversal.ts';
 export { coerceValue, normalizeLegacyObject } from './coerce.ts';
@@ -9,6 +9,7 @@ export { blockCollection, emptyValue, impliedType, nestedBlockType } from './imp
 export { layoutOf, type Layout, type WrittenBlock } from './layout.ts';
 export type * from './model.ts';
 export { isSingle, mapAttributes, mapNestedObjects, nestedObjects, nestsOf } from './nesting.ts';
+export { attributeRange, innermostRange } from './path-source.ts';
 export { planValidityErrors } from './plan-validity.ts';
 export { plannedDataValue, proposedNew } from './proposed-new.ts';
 export { memoise } from './memoise.ts';
