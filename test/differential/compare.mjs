@@ -120,6 +120,11 @@ function deliberateDifference(found, theirs, ours, { files, flags }, before) {
       /after_sensitive\.input: Terraform has undefined/.test(found) && files['main.tf'].includes('[input]'),
     'a destroy shows the stored output':
       flags.includes('-destroy') && found.startsWith('plan.output_changes.last.before'),
+    'a targeted destroy keeps the stored output':
+      flags.includes('-destroy') &&
+      target &&
+      found.startsWith('state.outputs.last') &&
+      isDeepStrictEqual(ours.state.outputs, stateFacts(before).outputs),
     'Terraform works out an output from some targeted instances':
       target?.endsWith(']') &&
       /^(state.outputs|plan.output_changes)/.test(found) &&
@@ -131,6 +136,12 @@ function deliberateDifference(found, theirs, ours, { files, flags }, before) {
     'an import that is replaced at once keeps its flag':
       /deposed\.\d+\.create_before_destroy: Terraform has undefined/.test(found) &&
       files['main.tf'].includes('import {'),
+    'an import whose replacement fails keeps its dependencies':
+      ours.applyErrors?.length > 0 &&
+      Object.values(ours.plan.changes).some(
+        ({ name, change }) =>
+          change.importing && new RegExp(`\\.${name}\\[.*\\.dependencies: Terraform has undefined`).test(found),
+      ),
     'a destroy that fails keeps the data sources':
       flags.includes('-destroy') &&
       ours.applyErrors?.length > 0 &&
