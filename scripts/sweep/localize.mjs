@@ -34,6 +34,13 @@ function withoutPinsOrBackend(block) {
     .replace(/^\s*profile\s*=.*$/m, '');
 }
 
+/** The emulator answers 500 to what it lacks, which the provider would retry for many minutes. */
+function withoutRetries(block) {
+  return block.includes('max_retries')
+    ? block
+    : block.replace(/^provider\s+"?aws"?\s*\{(?=\r?\n)/, '$&\n  max_retries = 1');
+}
+
 export function localize(root) {
   for (const file of filesUnder(root)) {
     const name = basename(file);
@@ -45,7 +52,7 @@ export function localize(root) {
     const before = readFileSync(file, 'latin1');
     const after = before
       .replace(MODULE_CALL, (call) => withLocalSource(root, file, call))
-      .replace(TOP_BLOCK, withoutPinsOrBackend);
+      .replace(TOP_BLOCK, (block) => withoutRetries(withoutPinsOrBackend(block)));
     if (after !== before) writeFileSync(file, after, 'latin1');
   }
 }

@@ -41,3 +41,12 @@ module "net" {
     .expect(readFileSync(join(root, 'a+app/main.tf'), 'utf8').replace(/\s+/g, ' '))
     .toBe('terraform { required_version = ">= 0" } module "net" { source = "../b+terraform-aws-net/inner/" } ');
 });
+
+test('the sweep limits the AWS provider’s retries, once', (context) => {
+  const root = scratchFolder(context, { 'a+app/main.tf': 'provider "aws" {\n}\nprovider "null" {\n}\n' });
+  localize(root);
+  localize(root);
+  context
+    .expect(readFileSync(join(root, 'a+app/main.tf'), 'utf8'))
+    .toBe('provider "aws" {\n  max_retries = 1\n}\nprovider "null" {\n}\n');
+});
