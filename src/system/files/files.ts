@@ -93,7 +93,12 @@ export function forceFolder(root: string, ...names: string[]): void {
   let path = root;
   for (const name of names) {
     path = join(path, name);
-    if (!isFolder(path)) ifPresent(() => fs.unlinkSync(path));
+    try {
+      if (!isFolder(path)) ifPresent(() => fs.unlinkSync(path));
+    } catch (error) {
+      // Another run may have made the folder since that look.
+      if (!isFolder(path)) throw error;
+    }
   }
   fs.mkdirSync(path, { recursive: true });
 }
