@@ -42,3 +42,9 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
+
+/** For `catch`, where a failure only means that there is no answer. A bug goes on up. */
+export function unlessFailure(error: unknown): undefined {
+  if (error instanceof Failure) return undefined;
+  throw error;
+}

@@ -8,3 +8,8 @@ export function printable(text: string): string {
     .replaceAll('\r\n', '\n')
     .replace(UNPRINTABLE, (unit) => (unit === '\r' ? '\\r' : `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`));
 }
+
+/** Like `printable`, for a place that has room for one line. */
+export function printableLine(text: string): string {
+  return printable(text).replaceAll('\n', ' ');
+}

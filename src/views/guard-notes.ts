@@ -1,5 +1,5 @@
 // What guard rails and policies did to a plan.
-import { printable } from '../base/index.ts';
+import { printableLine } from '../base/index.ts';
 import type { Json } from '../language/values/index.ts';
 import type { Plan, Verdict } from '../model/plan/index.ts';
 
@@ -32,12 +32,11 @@ export function guardNotes({ verdicts = [], allowedDeletions = [], changes }: Pl
       ignored ? rail(addr.id, `loam.hcl ignores a change to ${ignored.join(', ')}`) : [],
     ),
   ];
-  const oneLine = (text: string): string => printable(text).replaceAll('\n', ' ');
   return notes.map(({ kind, address, note, message }) => ({
     kind,
-    address: oneLine(address),
-    note: oneLine(note),
-    message: message && oneLine(message),
+    address: printableLine(address),
+    note: printableLine(note),
+    message: message && printableLine(message),
   }));
 }
 

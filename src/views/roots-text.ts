@@ -1,6 +1,6 @@
 // What people see of a run over many root modules.
 import type { RootReport } from '../app/root-reports.ts';
-import { printable, plural } from '../base/index.ts';
+import { printable, plural, printableLine } from '../base/index.ts';
 import { type Plan, countChanges } from '../model/plan/index.ts';
 import type { Colors } from './colors.ts';
 import { type PlanTextOptions, planText } from './plan-text.ts';
@@ -57,7 +57,7 @@ function planWords({ status, reason, planned }: PlannedRoot): string {
 }
 
 export function tableText(header: readonly string[], rows: readonly (readonly string[])[]): string {
-  const cells = [header, ...rows].map((row) => row.map((cell) => printable(cell).replaceAll('\n', ' ')));
+  const cells = [header, ...rows].map((row) => row.map(printableLine));
   const widths = header.map((_, column) => cells.reduce((widest, row) => Math.max(widest, row[column]!.length), 0));
   return cells
     .map(

@@ -47,8 +47,9 @@ export function checkProtected(
       const known = [addr, previousAddr].flatMap((one) => [one, ...(formerOf?.(one) ?? [])]);
       if (!known.some((one) => selects(pattern, one))) return false;
       const isNamed = request.allowDestroy?.some(({ root, target }) => root === undefined && selects(target, addr));
-      if (isNamed || (trustsPlan && carried.has(addr.id))) allowed.add(addr.id);
-      return !isNamed && !(trustsPlan && carried.has(addr.id));
+      const isAllowed = isNamed || (trustsPlan && carried.has(addr.id));
+      if (isAllowed) allowed.add(addr.id);
+      return !isAllowed;
     });
     if (refused.length === 0) continue;
     const lines = refused.map(

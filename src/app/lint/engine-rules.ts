@@ -15,9 +15,7 @@ export const ENGINE_RULES: readonly LintRule[] = [
     summary: 'Module depends_on defers its reads (loam:deferred-reads)',
     find: ({ config }) =>
       [...config.children.values()].flatMap((child) => {
-        const awaited = child.call!.dependsOn.find(
-          ({ root }) => root === 'module' || !['data', 'var', 'local', 'ephemeral'].includes(root),
-        );
+        const awaited = child.call!.dependsOn.find(({ root }) => !['data', 'var', 'local', 'ephemeral'].includes(root));
         const [read] = allConfigs(child).flatMap(({ path, module }) =>
           [...module.resources.values()].flatMap(({ addr, check }) =>
             addr.mode === 'data' && !check ? `${path}.${addr.id}` : [],

@@ -10,8 +10,12 @@ const STICKY_BIT = 0o1000;
 /** Throws if a file is wrong: going on without it could switch off a guard rail. */
 export function readSettings(dir: string, sink: Diagnostics): Settings {
   // A folder that is reached through a link still belongs to its own repository.
-  const folders = [...foldersUpward(dir), ...foldersUpward(realPath(dir))];
-  const files = Array.from(groupBy(folders, realPath).values(), ([first]) => first!).flatMap((folder) => {
+  const [real, above] = [realPath(dir), foldersUpward(dir)];
+  const folders =
+    real === dir
+      ? above
+      : Array.from(groupBy([...above, ...foldersUpward(real)], realPath).values(), ([first]) => first!);
+  const files = folders.flatMap((folder) => {
     const path = join(folder, SETTINGS_FILE);
     return readSource(path, forwardSlashes(relative(dir, path))) ?? [];
   });

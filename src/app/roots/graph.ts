@@ -1,6 +1,14 @@
 // The root modules of a run, and which of them reads which.
 import { NO_CIPHER, DEFAULT_WORKSPACE, type BackendChoice } from '../../adapters/backend/index.ts';
-import { Failure, Semaphore, entryOf, groupBy, stronglyConnected, compareText } from '../../base/index.ts';
+import {
+  Failure,
+  Semaphore,
+  entryOf,
+  groupBy,
+  stronglyConnected,
+  compareText,
+  unlessFailure,
+} from '../../base/index.ts';
 import { containsSecret } from '../../language/values/index.ts';
 import type { Config, Module } from '../../model/config/index.ts';
 import type { Plan } from '../../model/plan/index.ts';
@@ -158,11 +166,6 @@ function membersAt(outer: RootModule, { members }: RootGraph, folder: string, me
     const alike = environments.filter(({ environment }) => environment?.name === member.environment?.name);
     return alike.length > 0 ? alike : environments;
   });
-}
-
-function unlessFailure(error: unknown): undefined {
-  if (error instanceof Failure) return undefined;
-  throw error;
 }
 
 /** Each wave needs only earlier ones. Members that read each other in a circle share a wave. */

@@ -1,6 +1,6 @@
 import { type Cipher, readStateBytes, type WritePermit } from '../../adapters/backend/index.ts';
 import { listHistory, trackedIn, type HistoryEntry, readSnapshot } from '../../adapters/recovery/index.ts';
-import { Failure, STORED_TERRAFORM_VERSION } from '../../base/index.ts';
+import { Failure, STORED_TERRAFORM_VERSION, unlessFailure } from '../../base/index.ts';
 import type { StateFile } from '../../model/state/index.ts';
 import { RootModule } from '../root/root-module.ts';
 import { withStatePlace, type StatePlace } from './access.ts';
@@ -93,9 +93,4 @@ async function restore(
 
 async function openSnapshot(entry: HistoryEntry, cipher: Cipher): Promise<StateFile> {
   return readStateBytes(await readSnapshot(entry, cipher), { location: entry.path });
-}
-
-function unlessFailure(error: unknown): undefined {
-  if (error instanceof Failure) return undefined;
-  throw error;
 }

@@ -86,7 +86,8 @@ export async function propose(
   const isSame = sameValue(prior.state, updated.planned) && sameSensitivity(prior.state, updated.planned);
   const written = kept === config || !config.isWhollyKnown ? updated.config : config.unmarkedDeep();
   const proposed = (value: Value): Value => proposedNew(schema.block, prior.state.unmarkedDeep(), value.unmarkedDeep());
-  const ignored = ignores.filter((pattern) => !identical(proposed(own), proposed(restore(own, pattern))));
+  const asWritten = ignores.length > 0 ? proposed(own) : own;
+  const ignored = ignores.filter((pattern) => !identical(asWritten, proposed(restore(own, pattern))));
   return { ...updated, config: written, action: isSame ? 'no-op' : 'update', replacePaths, ignored };
 }
 

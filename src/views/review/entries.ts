@@ -1,5 +1,5 @@
 // A plan as a list for a reviewer: the one source of the summary, the pull-request comment and the page.
-import { compareText, groupBy, printable } from '../../base/index.ts';
+import { compareText, groupBy, printable, printableLine } from '../../base/index.ts';
 import { formatPath } from '../../language/values/index.ts';
 import { withoutSecretKeys } from '../../model/addrs/index.ts';
 import { changedAttributes, isReplace, type Plan, type ResourceChange } from '../../model/plan/index.ts';
@@ -76,7 +76,7 @@ export function reviewOf(plan: Plan, options: TextOptions): Review {
 /** Each address and module begins with the name of its root module. */
 export function reviewOfRoots(roots: readonly ReviewedRoot[], colors: Colors): Review {
   const reviews = roots.map(({ name, planned, reason = '' }) => {
-    const root = printable(withWorkspace(name, planned?.workspace)).replaceAll('\n', ' ');
+    const root = printableLine(withWorkspace(name, planned?.workspace));
     const own = planned && reviewOf(planned.plan, { schemas: planned.schemas, colors });
     const entries: Entry[] = own?.entries.map((entry) => ({
       ...entry,
