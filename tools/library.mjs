@@ -10,7 +10,7 @@ export async function buildLibrary() {
     ...BUNDLE_OPTIONS,
     entryPoints: ['src/library/index.ts'],
     outfile: 'dist/library.cjs',
-    // The package would be over its size limit. Names stay, for stack traces.
+    // Names stay, for stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
     plugins: bundlePlugins(),

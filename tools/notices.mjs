@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BUNDLE_OPTIONS } from './bundle-options.mjs';
-import { LEFT_OUT } from './lazy-libraries.mjs';
+import { KEPT_WHOLE, LEFT_OUT } from './lazy-libraries.mjs';
 import { root } from './prepare.mjs';
 
 // Any other licence stops the build until somebody has read it.
@@ -12,30 +12,28 @@ const MAY_BE_BUNDLED = /^(MIT|ISC|0BSD|BSD-[23]-Clause|Apache-2\.0|BlueOak-1\.0\
 const CHOSEN = new Map([['(BSD-3-Clause OR GPL-2.0)', 'BSD-3-Clause']]);
 const NOTICE_FILE = /^(licen[sc]e|copying|notice)/i;
 const PACKAGE_FOLDER = /^.*node_modules\/(@[^/]+\/)?[^/]+/;
+// The LGPL asks for a copy of this too.
+const GPL = new URL('GPL-3.0.txt', import.meta.url);
 const RULE = '-'.repeat(78);
 
 export async function writeNotices() {
-  const { dependencies } = manifestOf('.');
   const entries = new Map();
-  for (const folder of await bundledFolders(Object.keys(dependencies))) {
+  for (const folder of await bundledFolders()) {
     const manifest = manifestOf(folder);
     entries.set(`${manifest.name} ${manifest.version}`, noticeOf(folder, manifest));
   }
-  const beside = Object.entries(dependencies).map(
-    ([name, version]) => `  ${name} ${version} (${licenceOf(manifestOf(`node_modules/${name}`))})\n`,
-  );
-  const preface = `loam contains the packages below, each under its own licence.\nThese are installed beside it, unchanged and with their own licence files:\n${beside.join('')}`;
+  const preface = 'loam contains the packages below, each under its own licence.\n';
   const sections = [...entries.keys()].sort().map((title) => `\n${RULE}\n${title}\n${entries.get(title)}\n`);
   writeFileSync(join(root, 'dist', 'NOTICES.txt'), preface + sections.join(''));
 }
 
 /** Found by bundling everything at once, so that the list cannot drift from the code. */
-async function bundledFolders(installedBeside) {
+async function bundledFolders() {
   const { metafile } = await build({
     ...BUNDLE_OPTIONS,
     entryPoints: ['src/cli/main.ts', 'src/views/page/main.ts'],
     outdir: 'dist',
-    external: [...LEFT_OUT, ...installedBeside, '*?raw'],
+    external: [...LEFT_OUT, '*?raw'],
     write: false,
     metafile: true,
   });
@@ -45,9 +43,10 @@ async function bundledFolders(installedBeside) {
 function noticeOf(folder, manifest) {
   const licence = CHOSEN.get(licenceOf(manifest)) ?? licenceOf(manifest);
   const names = licence.replace(/[()]/g, '').split(/ AND | OR /);
-  if (!names.every((name) => MAY_BE_BUNDLED.test(name))) {
+  const isKeptWhole = KEPT_WHOLE.has(manifest.name) && licence === 'LGPL-3.0+';
+  if (!isKeptWhole && !names.every((name) => MAY_BE_BUNDLED.test(name))) {
     throw new Error(
-      `${manifest.name} is bundled, but its licence is "${licence}". Make it a dependency, or allow the licence in tools/notices.mjs.`,
+      `${manifest.name} is bundled, but its licence is "${licence}". Read that, and then allow it in tools/notices.mjs.`,
     );
   }
   const files = readdirSync(join(root, folder), { withFileTypes: true }).filter(
@@ -57,7 +56,14 @@ function noticeOf(folder, manifest) {
   const author = manifest.author?.name ?? manifest.author;
   const source = manifest.repository?.url ?? manifest.repository;
   const facts = [`Licence: ${licence}`, author && `Author: ${author}`, source && `Source: ${source}`].filter(Boolean);
-  return [facts.join('\n'), ...texts].join('\n\n');
+  const terms = isKeptWhole ? [howToReplace(manifest), ...texts, readFileSync(GPL, 'utf8').trim()] : texts;
+  return [facts.join('\n'), ...terms].join('\n\n');
+}
+
+function howToReplace({ name, version }) {
+  return `This library and its use are covered by the GNU Lesser General Public License, which follows with the GNU General
+Public License that it extends. loam has its makers' own build, unchanged. Its source is the tag v${version} at the
+address above. To use another build, replace dist/vendor/${name}-${version}.cjs in loam's npm package.`;
 }
 
 function licenceOf({ license, licenses }) {

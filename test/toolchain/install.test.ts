@@ -19,7 +19,7 @@ const SOURCES = [
   'src',
   'tsconfig.json',
 ];
-const MOST_MEGABYTES = 30;
+const MOST_MEGABYTES = 20;
 const isWindows = process.platform === 'win32';
 // Each install from git fetches and builds everything, so all but one wait for this.
 const isThorough = Boolean(process.env.ALL_INSTALLS);
@@ -61,7 +61,7 @@ function installAndUse(spec, nodeFolder) {
   const env = environment(isWindows ? prefix : join(prefix, 'bin'), nodeFolder);
   succeed(`npm install -g --no-audit --no-fund --prefer-offline --prefix "${prefix}" "${spec}"`, prefix, env);
   const installed = join(prefix, isWindows ? '' : 'lib', 'node_modules', 'loam-iac');
-  expect(readdirSync(join(installed, 'node_modules'))).toEqual(['openpgp']);
+  expect(readdirSync(installed)).not.toContain('node_modules');
 
   const project = scratch({
     'main.tf':
@@ -99,6 +99,15 @@ test('the notice has the licence of each library that is shipped', () => {
   expect(shipped.length).toBeGreaterThan(10);
   for (const name of [...shipped, 'fs-native-extensions'])
     expect(notices).toContain(`\n${name} ${devDependencies[name]}\nLicence: `);
+});
+
+test("openpgp is its makers' own file, with both licences that it asks for", () => {
+  const name = readdirSync(join(source, 'dist', 'vendor')).find((file) => file.startsWith('openpgp-'));
+  const original = readFileSync(join(ROOT, 'node_modules/openpgp/dist/node/openpgp.min.cjs'));
+  expect(readFileSync(join(source, 'dist', 'vendor', name)).equals(original)).toBe(true);
+  const notices = readFileSync(join(source, 'dist', 'NOTICES.txt'), 'utf8');
+  expect(notices).toContain(`replace dist/vendor/${name}`);
+  expect(notices).toMatch(/GNU LESSER GENERAL PUBLIC LICENSE\s+Version 3[^]+GNU GENERAL PUBLIC LICENSE\s+Version 3/);
 });
 
 test("the library's example runs and type-checks against the installed package", async () => {
