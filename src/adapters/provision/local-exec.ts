@@ -3,6 +3,7 @@ import { Failure } from '../../base/index.ts';
 import type { Provisioner, ProvisionRequest } from '../../model/provider/index.ts';
 import { blockSchema } from '../../model/schema/index.ts';
 import { BOOL, listOf, mapOf, STRING, type Value } from '../../language/values/index.ts';
+import { withVariables } from '../../system/net/index.ts';
 import { textOf } from './argument-text.ts';
 import { runCommand, type Command } from './command.ts';
 import { OutputLines } from './lines.ts';
@@ -48,6 +49,6 @@ function commandOf(text: string, config: Value, machine: LocalMachine): Command 
     words: [...(given.length > 0 ? given.map((word) => word.asString()) : SHELL), text],
     isShellLine: given.length === 0,
     cwd: resolve(machine.cwd, textOf(config, 'working_dir') ?? ''),
-    env: { ...machine.env, ...Object.fromEntries(added.map(([name, value]) => [name, value.asString()])) },
+    env: withVariables(machine.env, Object.fromEntries(added.map(([name, value]) => [name, value.asString()]))),
   };
 }

@@ -1,7 +1,7 @@
 // Where this machine keeps its records of a state: in a folder of the data directory that is named for the state's identity.
-import { mkdirSync, renameSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { ifPresent, namesIn, readJson, realPath, remove, writeAtomically } from '../../system/files/index.ts';
+import { ifPresent, namesIn, readJson, realPath, remove, writeAtomically, rename } from '../../system/files/index.ts';
 import type { StateStore } from '../backend/index.ts';
 import { fingerprint } from './fingerprint.ts';
 import { HeldFile } from './held-file.ts';
@@ -88,6 +88,6 @@ export function takeRecords(own: RecordFolders, from: string, lineage: string): 
   const others = namesIn(from).filter((name) => /\.(doubt|tfstate)$|^errored\./.test(name));
   for (const name of [...journals.map(({ path }) => basename(path)), ...others]) {
     labelFolder(own, lineage);
-    renameSync(join(from, name), join(own.folder, name));
+    rename(join(from, name), join(own.folder, name));
   }
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, fdatasync, fstatSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
+import { closeSync, fdatasync, fstatSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../../base/index.ts';
-import { namesIn, syncFolder } from '../../system/files/index.ts';
+import { namesIn, syncFolder, rename } from '../../system/files/index.ts';
 import { readAll, tryLockFile, writeAll } from '../backend/index.ts';
 
 /** A private file under the system's lock, which ends with its process. So one that can be locked has no living owner. */
@@ -85,7 +85,7 @@ export class HeldFile {
 
   becomes(kind: string): void {
     const path = this.path.replace(/\w+$/, kind);
-    renameSync(this.path, path);
+    rename(this.path, path);
     this.path = path;
   }
 

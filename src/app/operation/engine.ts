@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { whyNoBackend } from '../../adapters/backend/index.ts';
-import type { InstalledProvider } from '../../adapters/install/index.ts';
+import { forwardSlashes, type InstalledProvider } from '../../adapters/install/index.ts';
 import { pluginFactory, type PluginFactory } from '../../adapters/plugin/index.ts';
 import { builtinProvisioners } from '../../adapters/provision/index.ts';
 import { entryOf, Failure } from '../../base/index.ts';
@@ -106,7 +106,7 @@ export async function withEngine<T>(
       providers,
       provisioners: builtinProvisioners(root.machine),
       workspace: currentWorkspace(root),
-      cwd: session.cwd,
+      cwd: forwardSlashes(session.cwd),
       functions: (options) => builtinFunctions(functionHost({ cwd: root.dir, home: session.home, ...options })),
       parallelism,
       stop,

@@ -25,7 +25,7 @@ import { Diagnostics, Failure } from '../../base/index.ts';
 import { Value } from '../../language/values/index.ts';
 import type { Settings } from '../../model/settings/index.ts';
 import { ifPresent, isFolder, readText, remove, writeAtomically } from '../../system/files/index.ts';
-import type { Services, Environment } from '../../system/net/index.ts';
+import { type Environment, type Services, withVariables } from '../../system/net/index.ts';
 import type { Session } from '../session.ts';
 import { readSettings } from './settings.ts';
 
@@ -98,7 +98,7 @@ export class RootModule {
     this.session = session;
     this.options = options;
     this.dir = resolve(session.cwd, dir);
-    this.env = options.env ? { ...session.env, ...options.env } : session.env;
+    this.env = withVariables(session.env, options.env);
     this.platform = session.platform;
     this.sink = new Diagnostics((diagnostic) => session.notify({ type: 'diagnostic', diagnostic }));
     this.dataDirName = this.env.TF_DATA_DIR || '.terraform';

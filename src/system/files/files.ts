@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, compareText, decodeText, SourceFile } from '../../base/index.ts';
+import { rename } from './rename.ts';
 
 export const ASIDE_PREFIX = '.loam-';
 const ABANDONED_AFTER_MS = 3_600_000;
@@ -76,8 +77,8 @@ function sweep(aside: string): void {
 
 /** Moves something from a scratch folder into place. What was there goes beside it, to be removed with that folder. */
 export function swapIn(fresh: string, target: string): void {
-  ifPresent(() => fs.renameSync(target, `${fresh}.old`));
-  fs.renameSync(fresh, target);
+  ifPresent(() => rename(target, `${fresh}.old`));
+  rename(fresh, target);
 }
 
 export function linkFolder(original: string, link: string): Promise<void> {

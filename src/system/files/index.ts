@@ -1,2 +1,3 @@
 export * from './files.ts';
 export * from './write-atomically.ts';
+export * from './rename.ts';

@@ -4,10 +4,10 @@ import { codeOf } from '../../base/index.ts';
 
 let addon: { tryLock(fd: number, offset: number, length: number, isExclusive: boolean): void } | undefined;
 
-export function tryLock(fd: number): boolean {
+export function tryLock(fd: number, offset: number, length: number): boolean {
   const file = `./native/lock-${process.platform}-${process.arch}.node`;
   try {
-    (addon ??= require(file))!.tryLock(fd, 0, 0, true);
+    (addon ??= require(file))!.tryLock(fd, offset, length, true);
     return true;
   } catch (error) {
     if (codeOf(error) === 'EAGAIN' || codeOf(error) === 'EBUSY') return false;

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { dirname, isAbsolute, join, basename, sep } from 'node:path';
 import { codeOf } from '../../base/index.ts';
 import { ASIDE_PREFIX, ifPresent, remove } from './files.ts';
+import { rename } from './rename.ts';
 
 export interface WriteOptions {
   /** For a new file, before the umask. */
@@ -31,7 +32,7 @@ export function writeAtomically(
   try {
     fs.writeFileSync(aside, data, { mode: exactMode ?? mode, flag: 'wx', flush: sync });
     if (exactMode !== undefined) fs.chmodSync(aside, exactMode);
-    fs.renameSync(aside, target);
+    rename(aside, target);
   } catch (error) {
     remove(aside);
     throw error;

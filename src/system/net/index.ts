@@ -12,3 +12,4 @@ export type { TlsOptions } from './connection.ts';
 export type { Environment } from './proxy.ts';
 export * from './oauth.ts';
 export { basicAuthorization } from './proxy.ts';
+export * from './variables.ts';

@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
-import { Failure, codeOf } from '../../base/index.ts';
+import { Failure, codeOf, messageOf } from '../../base/index.ts';
 import { redactUrls } from './redact.ts';
 import type { Environment } from './proxy.ts';
+import { withVariables } from './variables.ts';
+import { type Launch, windowsLaunch } from './windows-programs.ts';
 
 export interface ProgramOptions {
   readonly env: Environment;
@@ -10,23 +12,36 @@ export interface ProgramOptions {
 }
 
 /** Runs a program that fetches for us (git, a credentials helper), without a shell, and gives its output. */
-export function runProgram(program: string, args: readonly string[], options: ProgramOptions): Promise<string> {
-  const child = spawn(program, args, { env: options.env, cwd: options.cwd, windowsHide: true });
+export async function runProgram(program: string, args: readonly string[], options: ProgramOptions): Promise<string> {
+  const failure = (detail: string): Failure =>
+    new Failure({ code: 'failed-to-run-program', summary: `Failed to run ${program}` }, redactUrls(detail));
+  const missing = `${program} is not installed, or not on the PATH`;
+  let launch: Launch | undefined = { file: program, args };
+  try {
+    if (process.platform === 'win32')
+      launch = windowsLaunch(program, args, { ...options, env: withVariables(options.env) });
+  } catch (error) {
+    throw failure(messageOf(error));
+  }
+  if (!launch) throw failure(missing);
+  const { windowsVerbatimArguments } = launch;
+  const child = spawn(launch.file, launch.args, {
+    env: options.env,
+    cwd: options.cwd,
+    windowsHide: true,
+    windowsVerbatimArguments,
+  });
   const [output, errors]: [Buffer[], Buffer[]] = [[], []];
   child.stdout.on('data', (chunk: Buffer) => output.push(chunk));
   child.stderr.on('data', (chunk: Buffer) => errors.push(chunk));
   // A program that exits without reading its input is judged by its exit code alone.
   child.stdin.on('error', () => {}).end(options.input);
   return new Promise((resolve, reject) => {
-    const fail = (detail: string) =>
-      reject(new Failure({ code: 'failed-to-run-program', summary: `Failed to run ${program}` }, redactUrls(detail)));
-    child.on('error', (error) =>
-      fail(codeOf(error) === 'ENOENT' ? `${program} is not installed, or not on the PATH` : error.message),
-    );
+    child.on('error', (error) => reject(failure(codeOf(error) === 'ENOENT' ? missing : error.message)));
     child.on('close', (code, signal) => {
       if (code === 0) return resolve(Buffer.concat(output).toString());
       const said = Buffer.concat(errors).toString().trim().replace(/^/gm, '  ');
-      fail(`${program} exited with ${code ?? signal}:\n${said}`);
+      reject(failure(`${program} exited with ${code ?? signal}:\n${said}`));
     });
   });
 }

@@ -4,12 +4,9 @@ import type { Surroundings } from '../backend.ts';
 
 /** Runs `az` in the backend's environment, where Azure's own library would use that of the process. */
 export function runAz(args: readonly string[], around: Surroundings): Promise<string> {
-  // On Windows `az` is a batch file, and cmd would give other characters a meaning.
   const odd = args.find((word) => !/^[\p{L}\d .:/_-]+$/u.test(word));
   if (odd !== undefined) throw new Error(`${JSON.stringify(odd)} is not the id of a tenant or a subscription.`);
-  return process.platform === 'win32'
-    ? runProgram('cmd', ['/d', '/c', 'az', ...args], around)
-    : runProgram('az', args, around);
+  return runProgram('az', args, around);
 }
 
 export function cliCredential(

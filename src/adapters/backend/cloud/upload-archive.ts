@@ -86,7 +86,8 @@ function blocksOf({ name, path, stats, linkpath }: Entry): Buffer[] {
     path: name,
     linkpath,
     type,
-    mode: stats.mode & 0o777,
+    // Windows reports no right to enter a folder, and the server could then not read what is inside.
+    mode: (stats.mode & 0o777) | (type === 'Directory' && process.platform === 'win32' ? 0o111 : 0),
     size: body.length,
     mtime: stats.mtime,
     uid: 0,

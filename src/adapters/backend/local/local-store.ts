@@ -88,7 +88,8 @@ export class LocalStore implements StateStore {
       const fd = this.#lock?.fd ?? openSync(this.#output, constants.O_RDWR | constants.O_CREAT, 0o666);
       try {
         const mode = fstatSync(fd).mode & 0o777;
-        const previous = this.#hasWritten ? undefined : (this.#current() ?? readIfThere(this.#input));
+        const other = (): Buffer | undefined => (this.#input === this.#output ? undefined : readIfThere(this.#input));
+        const previous = this.#hasWritten ? undefined : (this.#current() ?? other());
         if (this.#backup && previous && !isBlank(previous))
           writeStateCopy(this.#backup, details?.backup ?? previous, mode);
         writeStateCopy(this.#recovery, bytes, mode);
@@ -123,7 +124,7 @@ export class LocalStore implements StateStore {
       const madeFile = !statSync(this.#output, { throwIfNoEntry: false });
       const fd = openSync(this.#output, constants.O_RDWR | constants.O_CREAT, 0o666);
       // The last holder may have removed an empty file between our opening and our locking it.
-      if (!tryLockFile(fd) || statSync(this.#output, { throwIfNoEntry: false })?.ino !== fstatSync(fd).ino) {
+      if (!tryLockFile(fd) || !isAt(this.#output, fd)) {
         closeSync(fd);
         throw new LockHeld(parseLockInfo(readIfThere(this.#lockInfo)?.toString()));
       }
@@ -162,7 +163,7 @@ export class LocalStore implements StateStore {
 
   /** A checkout or an editor can put another file in its place, and the locked one then has no name. */
   #checkSameFile(): void {
-    if (!this.#lock || statSync(this.#output, { throwIfNoEntry: false })?.ino === fstatSync(this.#lock.fd).ino) return;
+    if (!this.#lock || isAt(this.#output, this.#lock.fd)) return;
     const detail = `Another program replaced or removed ${this.location} during this run. Nothing was written.`;
     throw new Failure('Failed to write the state', detail);
   }
@@ -183,6 +184,11 @@ export class LocalStore implements StateStore {
     const [own, copied] = [bytes && snapshotOf(bytes), snapshotOf(copy)];
     return !own || (copied && own.lineage === copied.lineage && own.serial < copied.serial) ? copy : bytes;
   }
+}
+
+/** NTFS numbers its files with more bits than a double holds. */
+function isAt(path: string, fd: number): boolean {
+  return statSync(path, { bigint: true, throwIfNoEntry: false })?.ino === fstatSync(fd, { bigint: true }).ino;
 }
 
 function snapshotOf(bytes: Buffer): { lineage: unknown; serial: number } | undefined {

@@ -1,9 +1,9 @@
-import { mkdirSync, renameSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ProviderSource } from '../../../model/addrs/index.ts';
 import { assert } from '../../../base/index.ts';
 import type { Reporter } from '../context.ts';
-import { withAside, writeAtomically } from '../../../system/files/index.ts';
+import { withAside, writeAtomically, rename } from '../../../system/files/index.ts';
 import { fetchArchive, originOf } from './fetch-package.ts';
 import { archiveName, mirroredPackages } from './filesystem-mirror.ts';
 import type { HashCache } from './hash-cache.ts';
@@ -31,7 +31,7 @@ export class MirrorWriter {
       const arrival = { id, contentHash: hashes.content, archiveHash: hashes.archive, ...originOf(location) };
       const folder = join(this.#root, vet(arrival));
       mkdirSync(folder, { recursive: true });
-      renameSync(file, join(folder, archiveName(id)));
+      rename(file, join(folder, archiveName(id)));
       this.#hashes.noteArchive(join(folder, archiveName(id)), hashes);
     });
   }

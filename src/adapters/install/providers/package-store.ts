@@ -11,6 +11,7 @@ import {
   remove,
   swapIn,
   withAside,
+  rename,
 } from '../../../system/files/index.ts';
 import type { ArchiveHashes, HashCache } from './hash-cache.ts';
 import { hashesOfScheme } from './lock-file.ts';
@@ -108,7 +109,7 @@ export class PackageStore {
   #placeArchive(target: string, create: (path: string) => void): Promise<void> {
     return withAside(this.#archives, (aside) => {
       create(join(aside, 'archive'));
-      renameSync(join(aside, 'archive'), target);
+      rename(join(aside, 'archive'), target);
     });
   }
 
