@@ -11,11 +11,13 @@ const bundle = path.join(dist, 'cli.cjs');
 const source = readFileSync(bundle, 'latin1');
 const cache = path.join(dist, `cli-${source.slice(-16)}-${process.versions.v8}-${process.arch}.cache`);
 const cachedData = statSync(cache, { throwIfNoEntry: false }) && readFileSync(cache);
-const script = new Script(`(function (require, __dirname) {${source}\n})`, { filename: bundle, cachedData });
+const script = new Script(`(function (require, module) {${source}\n})`, { filename: bundle, cachedData });
 
 // The build makes the cache. Under another Node, the first plan or apply does, if it may write here.
 if (!cachedData && process.argv.some((word) => word === 'plan' || word === 'apply')) process.on('exit', saveCache);
-script.runInThisContext()((name) => require(name.startsWith('./') ? path.join(dist, name) : name), dist);
+const cli = {};
+script.runInThisContext()((name) => require(name.startsWith('./') ? path.join(dist, name) : name), cli);
+cli.exports.start();
 
 function saveCache(exitCode) {
   if (exitCode === 1) return;

@@ -1,5 +1,6 @@
 import { setDefaultAutoSelectFamilyAttemptTimeout } from 'node:net';
 import { Failure, messageOf } from '../base/index.ts';
+import { COMMANDS } from './commands.ts';
 import { flushOutput, lostOutput, processHost } from './process-host.ts';
 import { reportError, runCommandLine } from './run.ts';
 
@@ -37,6 +38,13 @@ function changeDirectory(words: string[]): void {
   }
 }
 
-// If the work ever stalls with nothing left to wait for, Node exits by itself: that must not look like success.
-process.exitCode = 1;
-void main(process.argv.slice(2)).then((code) => process.exit(code));
+export function start(): void {
+  // If the work ever stalls with nothing left to wait for, Node exits by itself: that must not look like success.
+  process.exitCode = 1;
+  void main(process.argv.slice(2)).then((code) => process.exit(code));
+}
+
+/** Loads the commands that are run most, for the executable's start-up snapshot. */
+export async function preload(): Promise<void> {
+  for (const { name, load } of COMMANDS) if (name === 'plan' || name === 'apply' || name === 'validate') await load?.();
+}

@@ -59,7 +59,10 @@ async function countWork(
   await succeed(LOAM, ['init'], { cwd });
   const totals = [];
   for (const args of commands) {
-    await succeed(process.execPath, [BUNDLE, ...args], { cwd, env: { ...process.env, NODE_V8_COVERAGE: counts } });
+    await succeed(process.execPath, ['-e', 'require(process.argv[1]).start()', BUNDLE, ...args], {
+      cwd,
+      env: { ...process.env, NODE_V8_COVERAGE: counts },
+    });
     const { result } = JSON.parse(readFileSync(join(counts, readdirSync(counts)[0]), 'utf8'));
     const { functions } = result.find(({ url }) => url.endsWith('cli.cjs'));
     const countOf = ({ ranges }) => ranges.reduce((sum, { count }) => sum + count, 0);
