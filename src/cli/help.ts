@@ -13,7 +13,7 @@ type Row = readonly [term: string, text: string];
 export const GLOBAL_OPTIONS: readonly Row[] = [
   ['-chdir=DIR', 'Work in this folder. Goes before the command.'],
   ['-help', 'Show this page, or the page of a command.'],
-  ['-install-autocomplete', 'Set up completion in bash, zsh and fish. -uninstall-autocomplete undoes it.'],
+  ['-install-autocomplete', 'Set up completion in bash, zsh, fish and PowerShell. -uninstall-autocomplete undoes it.'],
   ['-version', 'The same as the version command.'],
 ];
 

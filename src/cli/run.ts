@@ -36,12 +36,13 @@ export function reportError(error: unknown, words: readonly string[], host: Host
 
 async function dispatch(typed: readonly string[], host: Host): Promise<number> {
   const { COMP_LINE } = host.env;
-  // Bash passes the program's name first; zsh and fish pass nothing.
-  const isCompleting = COMP_LINE && (typed.length === 0 || COMP_LINE.trimStart().startsWith(`${typed[0]} `));
-  if (isCompleting || (typed.length === 1 && AUTOCOMPLETE.test(typed[0]!))) {
-    const { printCompletions, setAutocomplete } = await import('./autocomplete.ts');
-    if (isCompleting) await printCompletions(COMP_LINE, host);
-    else setAutocomplete(!typed[0]!.includes('uninstall'), host);
+  // Bash passes the program's name and the last word; the other shells pass nothing.
+  if (COMP_LINE && (typed.length === 0 || COMP_LINE.trimStart().startsWith(`${typed[0]} `))) {
+    await (await import('./completion/complete.ts')).printCompletions(COMP_LINE, typed[1], host);
+    return 0;
+  }
+  if (typed.length === 1 && AUTOCOMPLETE.test(typed[0]!)) {
+    await (await import('./completion/install.ts')).setAutocomplete(!typed[0]!.includes('uninstall'), host);
     return 0;
   }
   const start = typed.findIndex((word) => !word.startsWith('-'));
