@@ -1,7 +1,7 @@
 // Wine sets these from its registry, so every case would share one home folder.
-const { join, resolve } = require('node:path');
+const path = require('node:path');
 
-const home = resolve(process.env.UNIX_HOME);
+const home = path.resolve(process.env.UNIX_HOME);
 process.env.USERPROFILE = home;
-process.env.APPDATA = join(home, 'AppData', 'Roaming');
-process.env.LOCALAPPDATA = join(home, 'AppData', 'Local');
+process.env.APPDATA = path.join(home, 'AppData', 'Roaming');
+process.env.LOCALAPPDATA = path.join(home, 'AppData', 'Local');
