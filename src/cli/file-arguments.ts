@@ -24,9 +24,15 @@ export async function readStateFile(host: Host, path: string): Promise<GivenStat
   }
 }
 
-export function writeOutputFile(host: Host, path: string, data: string | Uint8Array, summary: Summary): void {
+export function writeOutputFile(
+  host: Host,
+  path: string,
+  data: string | Uint8Array,
+  summary: Summary,
+  mode?: number,
+): void {
   try {
-    writeFileSync(resolve(host.cwd, path), data);
+    writeFileSync(resolve(host.cwd, path), data, { mode });
   } catch (cause) {
     throw new Failure(summary, `Cannot write ${path}: ${messageOf(cause)}`, { cause });
   }

@@ -5,6 +5,8 @@ import { messagesOf, stateFacts } from './facts.mjs';
 const ANYWHERE = /^/;
 const OUTPUTS = /^(state\.outputs|plan\.output_changes|text\.Changes to Outputs)/;
 
+const DATA_SOURCES = /^state\.objects.*\.(scripted_lookup|terraform_remote_state)\./;
+
 const errorsOf = ({ planStatus, applyStatus, test }) =>
   [planStatus, applyStatus, test].flatMap((one) => one?.errors ?? []);
 const changesOf = ({ plan }) => Object.values(plan?.changes ?? {});
@@ -25,7 +27,7 @@ const PLANNING = [
   {
     reason: 'Terraform finds a cycle',
     hidesAll: true,
-    when: (_, { theirs, ours }) => errorsOf(theirs).includes('Cycle') && ours.plan,
+    when: (_, { theirs, ours }) => errorsOf(theirs).includes('Cycle') && (ours.plan || ours.test),
   },
   {
     reason: 'Terraform crashes',
@@ -40,7 +42,7 @@ const PLANNING = [
   },
   {
     reason: 'moves that contradict each other are refused for another reason',
-    at: /^planStatus\.(errors|warnings)/,
+    at: /^(planStatus|test)\.(errors|warnings)/,
     when: (_, { theirs, ours }) => [theirs, ours].every((one) => errorsOf(one).some((text) => /move/i.test(text))),
   },
   {
@@ -54,6 +56,17 @@ const PLANNING = [
     hidesAll: true,
     when: (_, { theirs, step }) =>
       step.isTest && errorsOf(theirs).some((one) => one.endsWith("didn't return an identity")),
+  },
+  {
+    reason: 'Terraform refreshes an overridden object into unknown values',
+    hidesAll: true,
+    when: (_, { theirSeen }) => theirSeen.test?.stdout.includes('during refresh: The returned state contains unknown'),
+  },
+  {
+    reason: 'moves are not checked against an overridden module',
+    hidesAll: true,
+    when: (_, { theirs, source }) =>
+      source.includes('override_module') && theirs.test?.errors.includes('Moved object still exists'),
   },
   {
     reason: 'a destroy keeps a removed object',
@@ -77,8 +90,8 @@ const PLANNING = [
     reason: 'a data source gains or loses a count outside the target',
     hidesAll: true,
     when: (_, { theirSeen: { plan }, ours }) =>
-      ours.plan &&
-      plan.stderr.includes('Moved resource instances excluded') &&
+      !errorsOf(ours).includes('Moved resource instances excluded by targeting') &&
+      plan?.stderr.includes('Moved resource instances excluded') &&
       !/^ +-target="(?!(module\..*)?data\.)/m.test(plan.stderr),
   },
   {
@@ -95,7 +108,7 @@ const PLANNING = [
   },
   {
     reason: 'Terraform cannot show a plan that leaves out an object of an older schema',
-    at: /^(plan\.|planStatus\.warnings)/,
+    at: /^(plan\.|(plan|apply)Status\.warnings)/,
     when: (_, { theirSeen }) => /schema version 0 .* does not match/.test(theirSeen.show?.stderr),
   },
   {
@@ -105,6 +118,13 @@ const PLANNING = [
       step.features.has('move to another type') &&
       found.path.includes('scripted_other') &&
       (found.ours === true || /sensitive/.test(JSON.stringify(found.ours)) || found.theirs?.length === 0),
+  },
+  {
+    reason: 'Terraform marks anew what a move to another type has unmarked',
+    hidesAll: true,
+    at: /^text\.#.*scripted_other/,
+    when: ({ theirs }, { step }) =>
+      step.features.has('move to another type') && theirs?.some((line) => line.includes('will be marked as sensitive')),
   },
   {
     reason: 'a check that -target leaves out lists no instances',
@@ -135,10 +155,10 @@ const PLANNING = [
     when: (_, context) => flagOf(context, '-target')?.includes('['),
   },
   {
-    reason: 'Terraform skips a planned delete under -target',
+    reason: 'Terraform skips a planned change under -target',
     hidesAll: true,
     at: /^(state|applied)/,
-    when: (_, context) => flagOf(context, '-target') && context.theirs.applyStatus?.code === 0 && skipsDelete(context),
+    when: (_, context) => flagOf(context, '-target') && context.theirs.applyStatus?.code === 0 && skipsChange(context),
   },
   {
     reason: 'Terraform deletes an orphan that -target does not name',
@@ -161,6 +181,58 @@ const PLANNING = [
 ];
 
 const STORING = [
+  {
+    reason: 'under -target, other check blocks are run',
+    at: /^(plan\.checks\.(module\..*)?check\.|(plan|apply)Status\.warnings)/,
+    when: (found, context) =>
+      flagOf(context, '-target') &&
+      (found.path.startsWith('plan.') || items(found).every((text) => text.startsWith('Check block assertion'))),
+  },
+  {
+    reason: 'a refresh keeps the result of a data source that it cannot read',
+    hidesAll: true,
+    at: DATA_SOURCES,
+    when: (found, context) => !found.theirs && flagOf(context, '-refresh-only') && isKept(found, context),
+  },
+  {
+    reason: 'a targeted run keeps the result of a data source that it does not name',
+    at: DATA_SOURCES,
+    when: (found, context) => !found.theirs && flagOf(context, '-target') && isKept(found, context),
+  },
+  {
+    reason: "after a failure, an output does not wait for a check's data source",
+    at: /^state\.outputs/,
+    when: (_, { theirs, ours }) =>
+      ours.applyStatus?.code === 1 &&
+      changesOf(theirs).some(({ module_address, name }) => module_address && name.endsWith('_check')),
+  },
+  {
+    reason: 'Terraform marks a dynamic block as well as its arguments',
+    at: /(_sensitive\.\w+\.\d+|sensitive_attributes)$/,
+    when: ({ path, theirs, ours }, { source }) =>
+      source.includes('dynamic "') &&
+      (path.startsWith('state')
+        ? ours.length === 0 &&
+          theirs.every((one) => /^\[[^[]*"(rule|member)"\},\{"type":"index".*"number"\}\}\]$/.test(one))
+        : theirs === true && ours?.key === true && ours.value === true),
+  },
+  {
+    reason: 'Terraform checks the postcondition of an object that it failed to create',
+    at: /^applyStatus\.errors/,
+    when: (found, { ours }) => items(found).join() === 'Invalid index' && errorsOf(ours).includes('Cannot create'),
+  },
+  {
+    reason: 'a block that is gone is no dependency',
+    at: /^state\.objects.*dependencies$/,
+    when: ({ theirs, ours }, { source }) =>
+      ours?.length === 0 &&
+      theirs.every((address) => !source.includes(`"${address.split('.').slice(-2).join('" "')}"`)),
+  },
+  {
+    reason: 'a targeted destroy keeps the stored provider of what it leaves',
+    at: /^state\.objects.*\.provider$/,
+    when: (_, context) => flagOf(context, '-destroy') && flagOf(context, '-target'),
+  },
   {
     reason: 'a check that an apply or a target does not reach gives no verdict',
     at: /^(apply|plan)Status\.warnings/,
@@ -192,13 +264,13 @@ const STORING = [
     when: (found, { ours }) => found.theirs.length === 0 && errorsOf(ours).includes('Cannot delete'),
   },
   {
-    reason: 'a deposed or imported object is stored with create_before_destroy',
+    reason: 'create_before_destroy is stored wherever it spreads',
     at: /^state\.objects.*create_before_destroy$/,
-    when: (found, { ours }) => found.ours === true && (found.path.includes(' deposed') || imports(ours)),
+    when: (found, { source }) => found.ours === true && source.includes('create_before_destroy'),
   },
   {
     reason: 'an import whose replacement fails keeps its dependencies',
-    at: /^(state\.objects|applied\.delete)/,
+    at: /^(state|applied)/,
     when: (_, { ours }) =>
       ours.applyStatus?.code === 1 &&
       changesOf(ours).some(({ change }) => change.importing && change.actions[0] !== 'no-op'),
@@ -215,7 +287,7 @@ const STORING = [
   },
   {
     reason: 'a destroy that fails keeps the data sources',
-    at: /^state\.objects.*\.(scripted_lookup|terraform_remote_state)\./,
+    at: DATA_SOURCES,
     when: (found, context) => !found.theirs && flagOf(context, '-destroy') && context.ours.applyStatus?.code === 1,
   },
   {
@@ -234,7 +306,8 @@ const PRINTING = [
   {
     reason: 'an identity belongs to the object that exists',
     at: /^plan\.changes\..*\.change\.(before|after)_identity/,
-    when: (found, { ours }) => !['update', 'no-op'].includes(changeAt(found, ours)?.change.actions[0]),
+    when: (found, { ours }) =>
+      / \d{8}\.change/.test(found.path) || !['update', 'no-op'].includes(changeAt(found, ours)?.change.actions[0]),
   },
   {
     reason: 'a secret is hidden where Terraform prints it',
@@ -248,8 +321,13 @@ const PRINTING = [
     reason: 'an empty string is told from null',
     at: /^text\.#/,
     when: (found, { ours, theirs }) => {
-      const { type, change } = changeAt(found, ours) ?? changeAt(found, theirs) ?? {};
-      return type?.startsWith('scripted') && /[:[,]""[,\]}]/.test(JSON.stringify(change));
+      // The lines of an imported object that is replaced come under a warning, not under its address.
+      const changes = found.path.includes('# Warning:')
+        ? changesOf(ours).filter(({ change }) => change.importing)
+        : [changeAt(found, ours) ?? changeAt(found, theirs) ?? {}];
+      return changes.some(
+        ({ type, change }) => type?.startsWith('scripted') && /[:[,]""[,\]}]/.test(JSON.stringify(change)),
+      );
     },
   },
   {
@@ -267,12 +345,13 @@ const PRINTING = [
   },
 ];
 
-const imports = (facts) => changesOf(facts).some(({ change }) => change.importing);
+const isKept = ({ path }, { before }) => path.slice('state.objects.'.length) in stateFacts(before).objects;
 
-function skipsDelete({ theirs, theirSeen }) {
-  const deletes = messagesOf(theirSeen.apply).filter(({ hook }) => hook?.action === 'delete');
-  const deleted = new Set(deletes.map(({ hook }) => hook.resource.addr));
-  return changesOf(theirs).some(({ address, change }) => change.actions.includes('delete') && !deleted.has(address));
+function skipsChange({ theirs, theirSeen }) {
+  const done = new Set(messagesOf(theirSeen.apply).map(({ hook }) => `${hook?.action} ${hook?.resource?.addr}`));
+  return changesOf(theirs).some(({ address, change }) =>
+    change.actions.some((action) => !['no-op', 'forget'].includes(action) && !done.has(`${action} ${address}`)),
+  );
 }
 
 export function listedReason(found, context) {

@@ -6,7 +6,7 @@ import { program } from './observe.mjs';
 import { brokenOrders } from './order.mjs';
 
 const loam = program(LOAM);
-const SEEDS = [1, 3, 5, 12, 24, 26, 109, 499];
+const SEEDS = [1, 3, 5, 12, 24, 26, 259, 281, 499, 803];
 
 for (const seed of SEEDS) {
   test.concurrent(`edit sequence ${seed} gives Terraform's plans, orders and states`, async (context) => {

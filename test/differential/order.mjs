@@ -22,8 +22,10 @@ export function brokenOrders(dot, events) {
 function spansOf(events) {
   const spans = new Map();
   const repeated = new Set();
+  // The reads of a plan look like those of its apply.
+  const planEnd = events.findLastIndex(({ type }) => type === 'planned_change');
   for (const [position, { type, hook }] of events.entries()) {
-    if (!['apply_start', 'apply_complete', 'apply_errored'].includes(type)) continue;
+    if (position < planEnd || !['apply_start', 'apply_complete', 'apply_errored'].includes(type)) continue;
     const name = `${hook.resource.addr.replaceAll('"', "'")}${hook.action === 'delete' ? ' (destroy)' : ''}`;
     if (type !== 'apply_start') spans.get(name).end = position;
     else if (spans.has(name)) repeated.add(name);
@@ -34,6 +36,7 @@ function spansOf(events) {
 
 /** loam deliberately lets the instances of one module call go on side by side. */
 function inSiblingModules(a, b) {
-  const [first, second] = [a, b].map((name) => /^(module\.\w+)(\[.*?\])?/.exec(name));
-  return first !== null && first[1] === second?.[1] && first[2] !== second[2];
+  const [first, second] = [a, b].map((name) => [...name.matchAll(/module\.(\w+)(\[.*?\])?/g)]);
+  const at = first.findIndex(([step], depth) => step !== second[depth]?.[0]);
+  return at >= 0 && first[at][1] === second[at]?.[1];
 }

@@ -40,7 +40,8 @@ export const command = defineCommand({
       ...runOptionsOf(invocation),
       writeMoves: flags['write-moves'],
       generateConfigOut: flags['generate-config-out'],
-      save: out ? (bytes) => writeOutputFile(host, out, bytes, 'Failed to write plan file') : undefined,
+      // A plan holds the state's secrets, so a new file is its owner's alone.
+      save: out ? (bytes) => writeOutputFile(host, out, bytes, 'Failed to write plan file', 0o600) : undefined,
     };
     const root = openRoot(invocation);
     const planned: Planned | undefined = await (selection

@@ -1,6 +1,14 @@
 import { Diagnostics } from '../../base/index.ts';
 import type { InstanceAddr, InstanceKey, ModuleAddr } from '../../model/addrs/index.ts';
-import type { InputValue, ModuleInstance, Node, Outcome, RefGraph, ResourceNode } from '../eval/index.ts';
+import {
+  formerInstance,
+  type InputValue,
+  type ModuleInstance,
+  type Node,
+  type Outcome,
+  type RefGraph,
+  type ResourceNode,
+} from '../eval/index.ts';
 import type { State } from '../../model/state/index.ts';
 import { HIDDEN, mapMembers, Value } from '../../language/values/index.ts';
 import type { EngineContext } from './context.ts';
@@ -52,8 +60,14 @@ export class StoredSecrets {
 
   async hideObject(addr: InstanceAddr, object: Value): Promise<Value> {
     const node = this.#walk.graph.resources.get(addr.blockId);
-    const traced = node && objectAt(await this.#valueOf(node, addr.module), addr.key);
-    return traced ? hideLike(object, traced) : object;
+    if (!node) return object;
+    const { evaluator } = this.#walk;
+    // The configuration may no longer have the instance, or its module, but still says what such an object is made from.
+    const module = await evaluator.formerModule(addr.module, node.config);
+    const traced = objectAt((await evaluator.outcome(node, module)).value, addr.key);
+    await evaluator.inputs(node, module);
+    const place = { module, instance: formerInstance(addr.key) };
+    return hideLikeArguments(this.#walk, node, place, traced ? hideLike(object, traced) : object);
   }
 
   async #valueOf(node: Node, addr: ModuleAddr): Promise<Value> {

@@ -25,13 +25,21 @@ export function storedValue(node: ResourceNode, stored: StoredObject | undefined
   }
 }
 
-/** A whole block from its stored instances, without evaluating its `count` or `for_each`. */
-export function storedBlockValue(node: ResourceNode, module: ModuleInstance, stored: InstancesByResource): Value {
+/**
+ * A whole block from its stored instances, without evaluating its `count` or `for_each`. With no instance it is unknown,
+ * unless it is repeated and the state `isComplete`.
+ */
+export function storedBlockValue(
+  node: ResourceNode,
+  module: ModuleInstance,
+  stored: InstancesByResource,
+  { isComplete = false } = {},
+): Value {
   const kind = repetitionKind(node.resource);
   const keyType = kind === 'count' ? 'number' : kind === 'for_each' ? 'string' : 'undefined';
   const { resourceId } = instanceAddr(module.addr, node.resource.addr, undefined);
   const found = (stored.get(resourceId) ?? []).filter(({ addr, current }) => current && typeof addr.key === keyType);
-  if (!node.schema || found.length === 0) return Value.DYNAMIC;
+  if (!node.schema || (found.length === 0 && !(isComplete && keyType !== 'undefined'))) return Value.DYNAMIC;
   const objects = new Map(found.map(({ addr, current }) => [addr.key, current]));
   const last = [...objects.keys()].sort(compareKeys).at(-1);
   const keys = typeof last === 'number' ? Array.from({ length: last + 1 }, (_, index) => index) : [...objects.keys()];

@@ -1,4 +1,4 @@
-import { childModule, ROOT_MODULE, type ModuleAddr } from '../../model/addrs/index.ts';
+import { childModule, moduleAddr, ROOT_MODULE, type ModuleAddr } from '../../model/addrs/index.ts';
 import { Diagnostics, entryOf, type Awaitable } from '../../base/index.ts';
 import type { Config } from '../../model/config/index.ts';
 import { evaluate, type Expression, type Scope } from '../../language/hcl/index.ts';
@@ -8,7 +8,7 @@ import { enclosing, FAILED, worse, type Cell, type ModuleInstance, type Outcome,
 import { CheckLog } from './check-log.ts';
 import { computeCheck } from './checks.ts';
 import { reportOuterDeprecations } from './deprecation.ts';
-import { expand, placeholderInstance, type Instance } from './expansion.ts';
+import { expand, formerInstance, placeholderInstance, type Instance } from './expansion.ts';
 import { addNode, nodesOf, type Edge, type Node, type NodeOf, type RefGraph } from './graph.ts';
 import { computeOutput, viewValue } from './outputs.ts';
 import type { Phase } from './phase.ts';
@@ -35,6 +35,7 @@ export class Evaluator {
   readonly #providerFunctions: ProviderFunctions;
   readonly #modules = new Map<Config, Promise<readonly ModuleInstance[]>>();
   readonly #modulesById = new Map<string, ModuleInstance>();
+  readonly #formerModules = new Map<string, ModuleInstance>();
 
   constructor(graph: RefGraph, phase: Phase, sink: Diagnostics) {
     this.graph = graph;
@@ -149,6 +150,15 @@ export class Evaluator {
       module = next;
     }
     return module;
+  }
+
+  /** The instance of a module that a stored address names. One that the configuration no longer has is made up. */
+  async formerModule(addr: ModuleAddr, config: Config): Promise<ModuleInstance> {
+    const found = await this.findModule(addr);
+    if (typeof found === 'object') return found;
+    const parent = await this.formerModule(moduleAddr(addr.steps.slice(0, -1)), config.parent!);
+    const instance = formerInstance(addr.steps.at(-1)!.key);
+    return entryOf(this.#formerModules, addr.id, () => ({ ...this.detachedModule(config, addr), parent, instance }));
   }
 
   /** Evaluates an expression from outside the configuration. `wrap` may lay names of its own over the module's. */
@@ -272,9 +282,11 @@ export class Evaluator {
   }
 }
 
-/** Settles every cell of a module instance ahead of time. An output that is not given is null. */
+/** Settles the cells of a module instance ahead of time. An output that is not given is null. */
 function standIn({ nodes, cells }: ModuleInstance, outputs: Value): void {
   for (const node of nodes.all) {
+    // Whoever depends on the module still waits for its arguments.
+    if (node.kind === 'variable') continue;
     const value = node.kind === 'output' ? outputs.get(node.output.name) : undefined;
     const outcome = value ? { ...FINISHED, value } : FINISHED;
     cells.set(node, { outcome, promise: Promise.resolve(outcome) });

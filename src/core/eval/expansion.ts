@@ -52,6 +52,11 @@ export function storedInstance(key: InstanceKey): Instance {
   return { key, keyValue: typeof key === 'number' ? Value.integer(key) : Value.string(key) };
 }
 
+/** Like `storedInstance`, for expressions that may read `each.value`. */
+export function formerInstance(key: InstanceKey): Instance {
+  return typeof key === 'string' ? { ...storedInstance(key), eachValue: Value.DYNAMIC } : storedInstance(key);
+}
+
 /** The value of a whole block, from the value of each of its instances. */
 export function gather({ kind, instances, hasSecretKeys }: Expansion, values: readonly Value[]): Value {
   if (!instances) return Value.DYNAMIC;

@@ -48,13 +48,16 @@ function withWriteOnly(
   block: BlockSchema,
   change: Change,
   blockEdit: Edit,
+  isNested = false,
 ): ReadonlyMap<string, Diff> {
   const names = writeOnlyNames(block);
   if (names.length === 0) return attributes;
   const added = names.map((name): [string, Diff] => {
     const attribute = attributeChange(change, name);
     const edit = blockEdit === 'update' && !forcesReplacement(attribute) ? 'same' : blockEdit;
-    return [name, diffOf(attribute, edit, { kind: 'write-only' })];
+    // Terraform says so only inside a nested attribute.
+    const isSensitive = isNested && [change.before, change.after].some((side) => side?.get(name)?.hasMark('sensitive'));
+    return [name, diffOf(attribute, edit, { kind: 'write-only', isSensitive })];
   });
   return sortedByName([...attributes, ...added]);
 }
@@ -78,7 +81,7 @@ function diffNested(change: Change, nested: NestedAttributes): Diff {
     const diff = mappingDiff(object, 'object', attributes, (each, name) =>
       diffAttribute(each, nested.attributes.get(name)!),
     );
-    return { ...diff, members: withWriteOnly(diff.members, nested, object, diff.edit), isNested: true };
+    return { ...diff, members: withWriteOnly(diff.members, nested, object, diff.edit, true), isNested: true };
   };
   const diffElement = (element: Change): Diff => diffConcealed(element, diffObject);
   switch (nested.nesting) {

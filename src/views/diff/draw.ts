@@ -15,7 +15,7 @@ export function drawDiff(diff: Diff, pen: Pen): string {
     case 'sensitive':
       return `(sensitive value)${nullSuffix(diff, pen)}${replacementNote(diff, pen)}`;
     case 'write-only':
-      return `(write-only attribute)${nullSuffix(diff, pen)}${replacementNote(diff, pen)}`;
+      return `(${diff.isSensitive ? 'sensitive, ' : ''}write-only attribute)${nullSuffix(diff, pen)}${replacementNote(diff, pen)}`;
     case 'unknown': {
       const before =
         diff.before && drawDiff({ ...diff.before, forcesReplacement: false }, { ...pen, showsNull: false });

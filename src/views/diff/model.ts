@@ -19,7 +19,7 @@ export type Shape =
   | { readonly kind: 'retyped'; readonly before: Diff; readonly after: Diff }
   | { readonly kind: 'unknown'; readonly before: Diff | undefined }
   | { readonly kind: 'sensitive'; readonly content: Edit; readonly was: boolean; readonly is: boolean }
-  | { readonly kind: 'write-only' }
+  | { readonly kind: 'write-only'; readonly isSensitive: boolean }
   | {
       readonly kind: 'block';
       readonly attributes: ReadonlyMap<string, Diff>;

@@ -27,6 +27,8 @@ export async function withSession(
 ): Promise<void> {
   const { bastion, target, timeoutMs } = connection;
   const agent = agentFor(connection, machine);
+  // Whoever gets the agent can sign in anywhere as the user, so a host that proves nothing gets it only on request.
+  const forwardsAgent = agent !== undefined && (connection.usesAgent === true || Boolean(target.hostKey));
   const hops = [...(bastion ? [bastion] : []), target].map((login) => readCredentials(login, agent));
   for (const line of describe(connection, agent !== undefined)) output(line);
   const deadline = Date.now() + timeoutMs;
@@ -46,7 +48,7 @@ export async function withSession(
       clearTimeout(timer);
       if (client) {
         output('Connected!');
-        await use(new Session(client, connection.isWindows, agent !== undefined));
+        await use(new Session(client, connection.isWindows, forwardsAgent));
         return void client.end();
       }
     } catch (error) {

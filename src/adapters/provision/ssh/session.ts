@@ -12,10 +12,10 @@ export class Session {
   readonly #isWindows: boolean;
   #forwardsAgent: boolean;
 
-  constructor(client: Client, isWindows: boolean, hasAgent: boolean) {
+  constructor(client: Client, isWindows: boolean, forwardsAgent: boolean) {
     this.#client = client;
     this.#isWindows = isWindows;
-    this.#forwardsAgent = hasAgent;
+    this.#forwardsAgent = forwardsAgent;
   }
 
   /** A path as one word of the host's shell. */

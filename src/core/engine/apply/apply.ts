@@ -35,7 +35,10 @@ export async function apply(context: EngineContext, plan: Plan, options: ApplyOp
     ...fixedRules(plan, options.variables),
     resource(node, module) {
       const isFromState = plan.mode !== 'normal' && ['managed', 'data'].includes(node.resource.addr.mode);
-      if (isFromState) return Promise.resolve({ status: 'ok', value: storedBlockValue(node, module, stored) });
+      if (isFromState) {
+        const value = storedBlockValue(node, module, stored, { isComplete: plan.mode === 'refresh-only' });
+        return Promise.resolve({ status: 'ok', value });
+      }
       // A test's assertions may read anything.
       return applyBlock(
         run,

@@ -1,9 +1,8 @@
-import { entryOf } from '../../../base/index.ts';
 import { Value } from '../../../language/values/index.ts';
 import type { ActionReason } from '../../../model/plan/index.ts';
 import { isRemoteState, type ObjectResponse } from '../../../model/provider/index.ts';
 import { impliedType, plannedDataValue } from '../../../model/schema/index.ts';
-import { nodesOf, type Node, type Place, type ResourceNode } from '../../eval/index.ts';
+import type { Place, ResourceNode } from '../../eval/index.ts';
 import { unknownObject, type InstanceResult } from '../block-value.ts';
 import { encodeObject, markSecrets, NO_BOOKKEEPING, secretPaths } from '../objects.ts';
 import { readData } from '../read-data.ts';
@@ -11,6 +10,7 @@ import { checkPostconditions, checkPreconditions, evaluateConfig } from '../reso
 import type { Site } from '../site.ts';
 import { storedValue } from '../stored-values.ts';
 import type { Draft } from './draft.ts';
+import { hasPendingDependency } from './pending.ts';
 
 /** Reads one instance of a data source, or plans to read it during apply. */
 export async function planData(draft: Draft, node: ResourceNode, place: Place): Promise<InstanceResult> {
@@ -77,41 +77,4 @@ function expectedValue({ schema: { block } }: Site, config: Value): Value {
 
 function planRead(draft: Draft, { addr, home, schema }: Site, after: Value, reason: ActionReason): void {
   draft.add({ addr, ...home, action: 'read', reason, before: Value.null(impliedType(schema.block)), after });
-}
-
-async function hasPendingDependency(draft: Draft, { node, addr }: Site): Promise<boolean> {
-  for (const dependency of blocksToWaitFor(draft, node)) {
-    const modules = await pendingModules(draft, dependency);
-    // Another instance of its own module is no concern of it.
-    if (dependency.config === node.config ? modules.has(addr.module.id) : modules.size > 0) return true;
-  }
-  return false;
-}
-
-/**
- * The managed resources that it names, those behind a module that it depends on, and all behind the `depends_on` of a
- * module around it.
- * A value that arrives through a local does not delay it, unless it has conditions.
- */
-function blocksToWaitFor({ inputs: { dependenciesOf }, walk }: Draft, node: ResourceNode): ResourceNode[] {
-  const { preconditions, postconditions } = node.resource;
-  const found = new Set(preconditions.length + postconditions.length > 0 ? dependenciesOf(node) : []);
-  for (let holder: Node | undefined = node; holder; holder = nodesOf(walk.graph, holder.config).expand) {
-    for (const { to, role } of holder.edges) {
-      if (to.kind === 'resource' && (role || holder === node)) found.add(to);
-      if (role && (to.kind !== 'resource' || holder !== node))
-        for (const behind of dependenciesOf(to)) found.add(behind);
-    }
-  }
-  return [...found].filter(({ resource }) => resource.addr.mode === 'managed');
-}
-
-function pendingModules(draft: Draft, node: ResourceNode): Promise<ReadonlySet<string>> {
-  return entryOf(draft.pendingModules, node, async () => {
-    await Promise.all([draft.walk.evaluator.run([node]), ...(draft.orphanSearches.get(node.id) ?? [])]);
-    if (draft.options.mode !== 'normal') return draft.modulesLackingObjects.get(node) ?? new Set<string>();
-    // Deleting a deposed object changes nothing that the configuration can read.
-    const pending = draft.changesOfBlock(node.id).filter(({ action, deposed }) => action !== 'no-op' && !deposed);
-    return new Set(pending.map(({ addr }) => addr.module.id));
-  });
 }

@@ -61,6 +61,10 @@ export class Draft {
   readonly refreshes = new Map<string, Promise<LiveObject | 'gone' | undefined>>();
   /** The search for each block's objects that no module instance declares any more. */
   readonly orphanSearches = new Map<string, Promise<unknown>[]>();
+  /** The managed blocks that only the state has, each with one of its selected instances. */
+  readonly undeclaredBlocks = new Map<string, StoredInstance>();
+  /** For each data source, whether it waits for the removal of such a block. */
+  readonly pendingRemovals = new Map<Node, Promise<boolean>>();
   /** For each block, the module instances in which it has something to apply. */
   readonly pendingModules = new Map<Node, Promise<ReadonlySet<string>>>();
   /** For each block, the module instances in which a destroy or a refresh finds a declared instance with no object. */

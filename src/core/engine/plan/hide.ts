@@ -13,9 +13,10 @@ export function hideOldValues(draft: Draft): void {
   const { hidden, prior } = draft;
   if (hidden.size === 0) return;
   const byBlock = groupBy(hidden.values(), ({ addr }) => addr.blockId);
-  const hide = (value: Value, { id, blockId }: InstanceAddr): Value => {
-    const model = hidden.get(id) ?? byBlock.get(blockId)?.[0];
-    return model ? hideLike(value, model.value) : value;
+  const hide = (value: Value, addr: InstanceAddr): Value => {
+    const own = hidden.get(addr.id);
+    const sibling = own && draft.changeOf(addr)?.after.isNull !== true ? undefined : byBlock.get(addr.blockId)?.[0];
+    return [own, sibling].reduce((shown, model) => (model ? hideLike(shown, model.value) : shown), value);
   };
   const hideBefore = (change: ResourceChange): ResourceChange => ({
     ...change,
@@ -43,18 +44,19 @@ export function hideStoredKeys({ walk, search, inputs }: Draft): void {
 }
 
 /**
- * A destroy evaluates no output and few arguments, and a refresh none of an object that is gone. So they follow the
- * secrets apart. Gives the outputs, with their marks.
+ * A destroy evaluates no output and few arguments, and no plan those of an object that goes or is gone. So the secrets are
+ * followed apart. Gives the outputs, with their marks.
  */
 export async function hideDestroyed(draft: Draft, outputs: readonly OutputChange[]): Promise<readonly OutputChange[]> {
   const { walk, options, inputs } = draft;
-  const vanished = options.mode === 'refresh-only' ? draft.drift.filter(({ action }) => action === 'delete') : [];
+  const going = [...draft.changes, ...draft.drift].filter(({ after }) => after.isNull);
   const secrets =
-    (options.mode === 'destroy' || vanished.length > 0) &&
+    (options.mode === 'destroy' || going.length > 0) &&
     StoredSecrets.of(walk.context, walk.graph, inputs.stored, options.variables);
   if (!secrets) return outputs;
-  for (const { addr, before } of options.mode === 'destroy' ? draft.changes : vanished)
-    draft.noteHidden(addr, await secrets.hideObject(addr, before));
+  for (const { addr, before } of going)
+    if (!draft.hidden.has(addr.id)) draft.noteHidden(addr, await secrets.hideObject(addr, before));
+  if (options.mode === 'normal') return outputs;
   const declared = nodesOf(walk.graph, walk.graph.root).outputs;
   return Promise.all(
     outputs.map(async (output) => {

@@ -21,6 +21,7 @@ export async function planUndeclared(draft: Draft): Promise<void> {
     const { addr } = instances[0]!;
     const hasBlock = graph.resources.has(addr.blockId);
     if (hasBlock && (await evaluator.findModule(addr.module)) !== 'absent') return;
+    if (!hasBlock && addr.resource.mode === 'managed') draft.undeclaredBlocks.set(addr.blockId, instances[0]!);
     const reasonFor = ({ addr: { id } }: StoredInstance): ActionReason => {
       if (hasBlock) return 'delete_because_no_module';
       return draft.inputs.origins.has(id) ? 'delete_because_no_move_target' : 'delete_because_no_resource_config';
