@@ -4,7 +4,6 @@ export class Semaphore {
   #free: number;
   #waiting: (() => void)[] = [];
   #next = 0;
-  #onDrained: (() => void)[] = [];
 
   constructor(size: number) {
     this.size = size;
@@ -21,11 +20,6 @@ export class Semaphore {
     }
   }
 
-  /** Waits until no task is running or waiting. */
-  async drained(): Promise<void> {
-    if (this.#free < this.size) await new Promise<void>((tell) => this.#onDrained.push(tell));
-  }
-
   #release(): void {
     const start = this.#waiting[this.#next];
     if (start) {
@@ -34,7 +28,7 @@ export class Semaphore {
     } else {
       this.#waiting = [];
       this.#next = 0;
-      if (++this.#free === this.size) for (const tell of this.#onDrained.splice(0)) tell();
+      this.#free++;
     }
   }
 }

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { checkParallelism } from '../app/operation/engine.ts';
+import { checkParallelism, type Parallelism } from '../app/operation/pacing.ts';
 import type { RunOptions } from '../app/operation/operation.ts';
 import {
   type PlanRequest,
@@ -13,7 +13,7 @@ import { readText } from '../system/files/index.ts';
 import type { Invocation } from './command.ts';
 import { folderArguments } from './file-arguments.ts';
 import { INPUT, JSON_INTO, LEGACY, LOCK, VARS, WARN, POLICIES, LINT } from './flag-groups.ts';
-import { choiceFlag, integerFlag, listFlag, switchFlag } from './flags.ts';
+import { choiceFlag, integerFlag, type Flag, listFlag, switchFlag } from './flags.ts';
 import type { Host } from './host.ts';
 
 export const SELECT = {
@@ -55,11 +55,22 @@ export const PLAN = {
   ...LINT,
 };
 
+export const PARALLELISM: Flag<Parallelism> = {
+  help: 'Work on at most this many objects at once. By default that is 10, but the refresh finds its own pace. With auto, all work does.',
+  sample: '=N|auto',
+  isSwitch: false,
+  initial: undefined,
+  read(text) {
+    const number = integerFlag(undefined, 0).read(text, 0);
+    return text === 'auto' ? { value: text } : 'value' in number ? number : { expected: 'a whole number, or auto' };
+  },
+};
+
 export const RUN = {
   ...VARS,
   ...INPUT,
   ...LOCK,
-  parallelism: integerFlag('Work on at most this many objects at once. The default is 10.', 10),
+  parallelism: PARALLELISM,
   json: switchFlag('Print a stream of JSON messages.'),
   ...JSON_INTO,
   profile: switchFlag('Say at the end where the time went, and what a higher -parallelism would gain.'),

@@ -78,7 +78,8 @@ export interface RunOptions extends CallOptions, VariableOptions, LockOptions {
   readonly policies?: readonly string[] | undefined;
   /** Names of `mandatory_overridable` policies that may fail. */
   readonly overridePolicies?: readonly string[] | undefined;
-  readonly parallelism?: number | undefined;
+  /** A number is exact. Without one, the refresh finds its own pace, and with `auto` all work does. */
+  readonly parallelism?: number | 'auto' | undefined;
 }
 
 export interface PlanOptions extends RunOptions {
@@ -106,7 +107,8 @@ export interface TestOptions extends CallOptions, VariableOptions {
   /** Only these test files. */
   readonly filter?: readonly string[] | undefined;
   readonly testDirectory?: string | undefined;
-  readonly parallelism?: number | undefined;
+  /** A number is exact. Without one, the refresh finds its own pace, and with `auto` all work does. */
+  readonly parallelism?: number | 'auto' | undefined;
 }
 
 export interface TestResult {

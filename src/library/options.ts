@@ -36,7 +36,7 @@ const KINDS = {
   variables: RECORD,
   varFiles: TEXTS,
   lockTimeoutMs: AMOUNT,
-  parallelism: AMOUNT,
+  parallelism: { expected: `a number, or 'auto'`, accepts: (value) => value === 'auto' || AMOUNT.accepts(value) },
   upgrade: BOOLEAN,
   backend: BOOLEAN,
   backendConfig: RECORD,

@@ -3,7 +3,7 @@ import { whyNoBackend } from '../../adapters/backend/index.ts';
 import { forwardSlashes, type InstalledProvider } from '../../adapters/install/index.ts';
 import { pluginFactory, type PluginFactory } from '../../adapters/plugin/index.ts';
 import { builtinProvisioners } from '../../adapters/provision/index.ts';
-import { entryOf, Failure } from '../../base/index.ts';
+import { entryOf } from '../../base/index.ts';
 import {
   ProviderPool,
   type ConfigVerdicts,
@@ -26,8 +26,8 @@ import { peerOf } from '../root/peer.ts';
 import { RootModule } from '../root/root-module.ts';
 import { currentWorkspace } from '../root/workspace.ts';
 import { usesDataStore } from './data-store.ts';
+import { checkParallelism, pacingOf, StoredDurations, widthOf, type Parallelism } from './pacing.ts';
 
-export const DEFAULT_PARALLELISM = 10;
 export const DEFAULT_ROOT_PARALLELISM = 4;
 
 /** A recursive run ends a root module's providers between its plan and its apply. They need not be asked twice. */
@@ -35,7 +35,7 @@ const VERDICTS = new WeakMap<RootModule, ConfigVerdicts>();
 
 export interface EngineOptions {
   /** How many objects may be worked on at once. */
-  readonly parallelism?: number | undefined;
+  readonly parallelism?: Parallelism;
   /** Which modules to show deprecation warnings for. The default is all. */
   readonly deprecations?: EngineContext['deprecations'];
 }
@@ -69,7 +69,7 @@ export async function withEngine<T>(
   use: (access: EngineAccess) => Promise<T> | T,
 ): Promise<T | undefined> {
   const { sink, session } = root;
-  const { config, state, isValidating, timings, parallelism = DEFAULT_PARALLELISM } = request;
+  const { config, state, isValidating, timings, parallelism } = request;
   checkParallelism(parallelism);
   const inState = state ? storedProviders(state).map(({ source }) => source) : [];
   const installed = await checkDependencies(
@@ -99,6 +99,7 @@ export async function withEngine<T>(
   const endPlugins = (): Promise<unknown> => Promise.all(Array.from(plugins.values(), (plugin) => plugin.closeAll()));
   const onCancel = (): void => void endPlugins();
   cancel.addEventListener('abort', onCancel);
+  const durations = new StoredDurations(root);
   try {
     const context: EngineContext = {
       config,
@@ -108,7 +109,8 @@ export async function withEngine<T>(
       workspace: currentWorkspace(root),
       cwd: forwardSlashes(session.cwd),
       functions: (options) => builtinFunctions(functionHost({ cwd: root.dir, home: session.home, ...options })),
-      parallelism,
+      parallelism: widthOf(parallelism),
+      pacing: pacingOf(parallelism, durations, stop),
       stop,
       emit: loggingEvents(root, request.emit ?? (() => undefined)),
       stopwatch: timings,
@@ -122,12 +124,9 @@ export async function withEngine<T>(
     return await use({ context, installed, factories });
   } finally {
     cancel.removeEventListener('abort', onCancel);
+    durations.save(widthOf(parallelism));
     await Promise.all([providers.close(), endPlugins()]);
   }
-}
-
-export function checkParallelism(count: number): void {
-  if (!Number.isInteger(count) || count < 1) throw new Failure('Invalid parallelism value', 'It must be 1 or more.');
 }
 
 /** A smaller provider describes itself in milliseconds, and some build their schema from the project's files. */

@@ -10,13 +10,8 @@ import { checkReadingFitsState, noteTofuFiles } from '../root/tofu-files.ts';
 import { type StateAccess, withState } from '../state/access.ts';
 import { checkImports } from '../state/recovery.ts';
 import { refuseUnfinishedMove } from '../state/unfinished-move.ts';
-import {
-  type EngineAccess,
-  type EngineOptions,
-  withEngine,
-  DEFAULT_PARALLELISM,
-  type EngineRequest,
-} from './engine.ts';
+import { type EngineAccess, type EngineOptions, withEngine, type EngineRequest } from './engine.ts';
+import { widthOf } from './pacing.ts';
 import type { PlanRequest } from './plan-request.ts';
 import { planWithSetAside } from './set-aside-imports.ts';
 
@@ -62,7 +57,7 @@ export async function withOperation<T>(
   request: OperationRequest,
   use: (operation: Operation) => Promise<T>,
 ): Promise<T | undefined> {
-  const { config, lockFor, saved, profile, parallelism = DEFAULT_PARALLELISM } = request;
+  const { config, lockFor, saved, profile, parallelism } = request;
   const timings = profile ? startTimings() : undefined;
   timings?.lap('start and load');
   try {
@@ -72,7 +67,7 @@ export async function withOperation<T>(
     });
   } finally {
     timings?.lap('print and close');
-    if (timings) root.session.notify({ type: 'profile', profile: profileOf(timings, parallelism) });
+    if (timings) root.session.notify({ type: 'profile', profile: profileOf(timings, widthOf(parallelism)) });
   }
 }
 

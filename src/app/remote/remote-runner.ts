@@ -4,7 +4,7 @@ import { valueToHcl } from '../../language/hcl/index.ts';
 import { isPattern } from '../../model/addrs/index.ts';
 import type { Config, Module } from '../../model/config/index.ts';
 import { openBackend } from '../backend/open-backend.ts';
-import { DEFAULT_PARALLELISM } from '../operation/engine.ts';
+import { DEFAULT_PARALLELISM } from '../operation/pacing.ts';
 import type { RunOptions } from '../operation/operation.ts';
 import type { PlanRequest } from '../operation/plan-request.ts';
 import { readGivenVariables } from '../root/given-variables.ts';

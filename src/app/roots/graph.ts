@@ -18,7 +18,7 @@ import { withOverrides } from '../backend/backend-block.ts';
 import { readingSettings } from '../backend/early-settings.ts';
 import { initializedChoice, backendBlockOf, connect, IMPLIED_BACKEND } from '../backend/open-backend.ts';
 import { remoteStateIdentity, remoteStateReader } from '../backend/remote-state.ts';
-import { DEFAULT_PARALLELISM } from '../operation/engine.ts';
+import { DEFAULT_PARALLELISM } from '../operation/pacing.ts';
 import { loadRootConfig, checkoutLocator } from '../root/configuration.ts';
 import { RootModule } from '../root/root-module.ts';
 import { currentWorkspace } from '../root/workspace.ts';

@@ -1,6 +1,7 @@
 import { Failure, didYouMean, stronglyConnected } from '../../base/index.ts';
 import type { AppEvent } from '../events.ts';
-import { DEFAULT_ROOT_PARALLELISM, checkParallelism } from '../operation/engine.ts';
+import { DEFAULT_ROOT_PARALLELISM } from '../operation/engine.ts';
+import { checkParallelism } from '../operation/pacing.ts';
 import { RootModule } from '../root/root-module.ts';
 import { listed } from '../state/listing.ts';
 import { changedMembers, changedFolders } from './changed.ts';

@@ -3,13 +3,8 @@ import { didYouMean } from '../../base/index.ts';
 import type { Status } from '../../core/test-runner/index.ts';
 import { type FileResult, type TestFile, FileRunner, worstOf, type TestEvent } from '../../core/test-runner/index.ts';
 import { diagnosticOf } from '../errors.ts';
-import {
-  type EngineOptions,
-  DEFAULT_PARALLELISM,
-  checkParallelism,
-  withEngine,
-  type EngineAccess,
-} from '../operation/engine.ts';
+import { type EngineOptions, withEngine, type EngineAccess } from '../operation/engine.ts';
+import { checkParallelism, DEFAULT_PARALLELISM } from '../operation/pacing.ts';
 import { loadRootConfig } from '../root/configuration.ts';
 import { RootModule } from '../root/root-module.ts';
 import { DEFAULT_TEST_DIRECTORY } from '../root/test-modules.ts';

@@ -1,3 +1,4 @@
+import { PARALLELISM } from '../plan-flags.ts';
 import { runTests } from '../../app/test/run-tests.ts';
 import { Failure } from '../../base/index.ts';
 import { junitXml } from '../../views/test/junit.ts';
@@ -14,7 +15,7 @@ const FLAGS = {
   json: switchFlag('Print a stream of JSON messages.'),
   ...JSON_INTO,
   'junit-xml': textFlag('FILE', 'Also write a JUnit report to this file.'),
-  parallelism: integerFlag('Work on at most this many objects at once in each run. The default is 10.', 10),
+  parallelism: PARALLELISM,
   'run-parallelism': integerFlag('Have at most this many parallel runs under way. The default is 10.', 10),
   'cloud-run': textFlag('SOURCE', undefined),
   ...TEST_DIRECTORY,

@@ -16,6 +16,7 @@ import {
 } from '../eval/index.ts';
 import type { EngineContext } from './context.ts';
 import { markSecrets, secretPaths } from './objects.ts';
+import type { Turns } from './pace/turns.ts';
 import type { PooledProvider } from './provider-pool.ts';
 import { accept, reportDeprecatedArguments, reportFailure, type About } from './report.ts';
 import { providerName } from './site.ts';
@@ -27,12 +28,14 @@ export type Configured = Provider | 'deferred' | undefined;
 export class ConfiguredProviders {
   readonly #context: EngineContext;
   readonly #evaluator: Evaluator;
+  readonly #turns: Turns;
   readonly #configured = new Map<string, Promise<Configured>>();
   /** By the address of their provider block. */
   readonly #taken = new Map<string, PooledProvider[]>();
   readonly #metas = new Map<string, Value | undefined>();
 
-  constructor(context: EngineContext, evaluator: Evaluator) {
+  constructor(context: EngineContext, evaluator: Evaluator, turns: Turns) {
+    this.#turns = turns;
     this.#context = context;
     this.#evaluator = evaluator;
   }
@@ -108,7 +111,8 @@ export class ConfiguredProviders {
     const [provider, verdict] = await Promise.all([pooled.provider, providers.validateConfig(source, config)]);
     const subject = aboutProvider(node, schema);
     const isValid = accept(verdict, subject, sink);
-    return isValid && accept(await provider.configure({ config }), subject, sink) ? provider : undefined;
+    const response = isValid && (await this.#turns.apart(() => provider.configure({ config })));
+    return response && accept(response, subject, sink) ? provider : undefined;
   }
 
   /** A provider may take an unknown setting as unset, and then reach a default account. */

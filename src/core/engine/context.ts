@@ -6,6 +6,7 @@ import type { Provider, Provisioners, ObjectResponse } from '../../model/provide
 import type { ProviderPlace } from '../../model/state/index.ts';
 import type { Evaluator, Schemas, Surroundings } from '../eval/index.ts';
 import type { EngineEvent } from './events.ts';
+import type { Pacing } from './pace/pacing.ts';
 import type { ProviderPool } from './provider-pool.ts';
 
 /** What every operation of the engine works with. Nothing else reaches the outside. */
@@ -22,6 +23,7 @@ export interface EngineContext {
   /** Which tool to follow where they differ. By default, Terraform. */
   readonly peer?: Peer | undefined;
   readonly parallelism: number;
+  readonly pacing?: Pacing | undefined;
   readonly stop: AbortSignal;
   readonly emit: (event: EngineEvent) => void;
   readonly sink: Diagnostics;

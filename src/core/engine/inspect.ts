@@ -88,5 +88,5 @@ async function readIfKnown(walk: Walk, node: ResourceNode, place: Place): Promis
   const config = await evaluateConfig(walk, node, place);
   if (!config?.isWhollyKnown) return config && unknownObject(node);
   const site = await walk.site(node, place);
-  return typeof site === 'object' ? (await walk.limit(() => readData(walk, site, config)))?.state : site;
+  return typeof site === 'object' ? (await walk.turns.run(() => readData(walk, site, config)))?.state : site;
 }

@@ -7,7 +7,7 @@ import type { Walk } from './walk.ts';
 export async function openEphemeral(walk: Walk, node: ResourceNode, place: Place): Promise<InstanceResult> {
   const site = await walk.site(node, place);
   if (typeof site !== 'object') return site;
-  return walk.limit(async () => {
+  return walk.turns.run(async () => {
     const config = (await checkPreconditions(walk, site)) ? await evaluateConfig(walk, node, place) : undefined;
     if (!config?.isWhollyKnown) return config && unknownObject(node);
     const value = await walk.leases.open(site, config);

@@ -26,7 +26,7 @@ import { ignoreChanges, ignoreLegacyChanges } from './ignore-changes.ts';
 import { restorePattern } from './ignore-patterns.ts';
 import { markSecrets, sameSensitivity, sameValue, secretPaths, type LiveObject } from './objects.ts';
 import { accept, blameProvider } from './report.ts';
-import { retrying } from './retry.ts';
+import { calmly, retrying } from './retry.ts';
 import { about, during, type Subject } from './site.ts';
 import type { Walk } from './walk.ts';
 
@@ -117,17 +117,19 @@ async function ask(
   const before = prior?.state.unmarkedDeep() ?? Value.null(impliedType(block));
   const deferralAllowed = walk.evaluator.phase.unknownExpansion === 'defer';
   const response = await retrying(walk.context, site.addr, () =>
-    site.provider.planResourceChange({
-      deferralAllowed,
-      type: site.addr.resource.type,
-      config,
-      prior: before,
-      proposed: proposedNew(block, before, config),
-      private: data.private,
-      plannedPrivate: data.plannedPrivate,
-      identity: prior?.identity,
-      providerMeta: site.providerMeta,
-    }),
+    calmly(site, () =>
+      site.provider.planResourceChange({
+        deferralAllowed,
+        type: site.addr.resource.type,
+        config,
+        prior: before,
+        proposed: proposedNew(block, before, config),
+        private: data.private,
+        plannedPrivate: data.plannedPrivate,
+        identity: prior?.identity,
+        providerMeta: site.providerMeta,
+      }),
+    ),
   );
   if (!accept(response, about(site), walk.sink)) return undefined;
   if (response.deferred && deferralAllowed) return void walk.postponed.add(site.addr.id);

@@ -47,7 +47,7 @@ export async function query(
     const site = await walk!.site(node, place);
     if (typeof site !== 'object') return site;
     const name = [node.resource.addr.name, ...(site.addr.key === undefined ? [] : [position])].join('_');
-    const listing = await walk!.limit(() => listInstance(walk!, site, generateConfig ? name : undefined));
+    const listing = await walk!.turns.run(() => listInstance(walk!, site, generateConfig ? name : undefined));
     if (listing) listings.push(listing);
     return listing && listValue(walk!, site, listing);
   }

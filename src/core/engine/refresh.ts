@@ -1,12 +1,12 @@
 // Brings a stored object up to the provider's schema, and then up to date with the real one.
 import { unknownAsNull, ValueError } from '../../language/values/index.ts';
-import type { RawState, RemoteObject } from '../../model/provider/index.ts';
+import type { RawState, ObjectResponse, RemoteObject } from '../../model/provider/index.ts';
 import { normalizeLegacyObject } from '../../model/schema/index.ts';
 import type { StoredInstance, StoredObject } from '../../model/state/index.ts';
 import { decodeIdentity, markSecrets, secretPaths, type LiveObject } from './objects.ts';
 import { leakedWriteOnly } from './propose.ts';
 import { accept, blameProvider } from './report.ts';
-import { retrying } from './retry.ts';
+import { calmly, retrying } from './retry.ts';
 import { about, during, type Subject } from './site.ts';
 import type { Walk } from './walk.ts';
 
@@ -38,7 +38,9 @@ async function upgrade({ sink }: Walk, subject: Subject, stored: StoredObject): 
     const detail = `${addr.id} was stored by a newer version of ${home.provider.source} than the one in use. Select that version or a later one, and run: loam init -upgrade`;
     return void sink.error('Resource instance managed by newer provider version', detail);
   }
-  const response = await provider.upgradeState({ type, version: stored.schemaVersion, raw: rawState(stored) });
+  const response = await calmly(subject, () =>
+    provider.upgradeState({ type, version: stored.schemaVersion, raw: rawState(stored) }),
+  );
   if (!accept(response, about(subject), sink)) return undefined;
   const object = { state: response.state, private: stored.private };
   if (stored.identity === undefined || !schema.identity) return object;
@@ -99,15 +101,10 @@ export async function readObject(
   const { block } = subject.schema;
   emit({ type: 'refresh-start', addr, deposed, value: known.state });
   const { state: before, private: data, identity } = known;
-  const response = await retrying(context, addr, () =>
-    provider.readResource({
-      type: addr.resource.type,
-      state: before,
-      private: data,
-      identity,
-      providerMeta,
-    }),
-  );
+  const read = (): Promise<ObjectResponse> =>
+    provider.readResource({ type: addr.resource.type, state: before, private: data, identity, providerMeta });
+  // Some providers take any refusal to mean that the object is gone.
+  const response = await retrying(context, addr, () => calmly(subject, read, ({ state }) => state.isNull));
   if (!accept(response, about(subject), sink)) return undefined;
   const problems = leakedWriteOnly(block, response.state);
   if (!blameProvider('Provider produced invalid object', problems, during('When refreshing', subject), sink))

@@ -1,9 +1,23 @@
-// Trying a provider's call again, where `loam.hcl` says so.
+// Trying a provider's call again, where `loam.hcl` says so or a crowd of other calls may have spoilt it.
 import type { InstanceAddr } from '../../model/addrs/index.ts';
 import type { ProviderResponse } from '../../model/provider/index.ts';
 import type { EngineContext, NextTry } from './context.ts';
+import type { Subject } from './site.ts';
 
 type Answer = ProviderResponse & { readonly isUnanswered?: boolean };
+
+/** Asks again, at no more than `-parallelism`, if the call failed in a crowd. */
+export function calmly<Response extends Answer>(
+  { turn }: Pick<Subject, 'turn'>,
+  call: () => Promise<Response>,
+  isDoubtful?: (response: Response) => boolean,
+): Promise<Response> {
+  if (!turn) return call();
+  return turn.call(
+    call,
+    (response) => !response.isUnanswered && (errorTexts(response).length > 0 || isDoubtful?.(response) === true),
+  );
+}
 
 /** For a call that changes nothing. Gives its last answer. */
 export function retrying<Response extends Answer>(

@@ -4,6 +4,7 @@ import type { Provider } from '../../model/provider/index.ts';
 import type { ResourceSchema } from '../../model/schema/index.ts';
 import type { ProviderPlace } from '../../model/state/index.ts';
 import type { Value } from '../../language/values/index.ts';
+import type { Turn } from './pace/slots.ts';
 import type { About } from './report.ts';
 
 /** A resource instance with the provider that manages it. It may no longer be in the configuration. */
@@ -15,6 +16,8 @@ export interface Subject {
   readonly providerMeta: Value | undefined;
   /** Its block, if that is still there. */
   readonly node: ResourceNode | undefined;
+  /** Set during a turn that may be one of more than `-parallelism`. */
+  readonly turn?: Turn | undefined;
 }
 
 /** An instance that the configuration declares, with all its inputs ready. */

@@ -147,7 +147,7 @@ async function validateInstance(walk: Walk, node: ResourceNode, place: Place): P
     await checkPostconditions(walk, { node, place, addr }, self),
   ];
   const provider = config && (await startAny(walk, node.provider.addr.source));
-  const response = provider && (await walk.limit(() => askProvider(walk, provider, node, place, config)));
+  const response = provider && (await walk.turns.run(() => askProvider(walk, provider, node, place, config)));
   const isAccepted = response !== undefined && accept(response, about({ addr, node, schema: schema! }), sink);
   return isAccepted && lifecycle === true && !conditions.includes(false);
 }

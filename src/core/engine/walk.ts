@@ -1,7 +1,6 @@
 import { instanceAddr, type InstanceAddr } from '../../model/addrs/index.ts';
-import { entryOf, Semaphore, type CheckResult, type Diagnostics } from '../../base/index.ts';
+import { entryOf, type CheckResult, type Diagnostics } from '../../base/index.ts';
 import {
-  dependencyIds,
   enclosing,
   Evaluator,
   expand,
@@ -21,6 +20,7 @@ import { containsLanguageMarks, STRING, tryConvert, Value } from '../../language
 import { ConfiguredProviders } from './configured-providers.ts';
 import type { EngineContext } from './context.ts';
 import { Leases } from './ephemeral.ts';
+import { Turns } from './pace/turns.ts';
 import { reportFailure } from './report.ts';
 import type { Site, Subject } from './site.ts';
 
@@ -47,14 +47,13 @@ export class Walk {
   readonly evaluator: Evaluator;
   readonly providers: ConfiguredProviders;
   readonly leases: Leases;
+  readonly turns: Turns;
   /** The instances that their provider has asked to plan in a later round. */
   readonly postponed = new Set<string>();
   /** The blocks whose instance keys are made from a secret. */
   readonly secretKeys = new Set<string>();
-  readonly #slots: Semaphore;
   readonly #expanded = new Map<ModuleInstance, Map<Node, Promise<Expanded | undefined>>>();
   readonly #instancesByKey = new Map<Expansion, Map<Instance['key'], Instance>>();
-  #isOver = false;
 
   constructor(context: EngineContext, graph: RefGraph, rules: WalkRules) {
     const { workspace, cwd, sink, test } = context;
@@ -82,9 +81,9 @@ export class Walk {
       sink,
     );
     test?.evaluating(this.evaluator);
-    this.providers = new ConfiguredProviders(context, this.evaluator);
+    this.turns = new Turns(context, graph, surroundings.applying);
+    this.providers = new ConfiguredProviders(context, this.evaluator, this.turns);
     this.leases = new Leases(context);
-    this.#slots = new Semaphore(context.parallelism);
   }
 
   /** Runs the pass, heeding interrupts, and then closes what it opened. */
@@ -99,8 +98,7 @@ export class Walk {
       return await work();
     } finally {
       // If `work` threw, calls may still be in flight, and their results must not be lost.
-      this.#isOver = true;
-      await this.#slots.drained();
+      await this.turns.close();
       stop.removeEventListener('abort', interrupt);
       await this.leases.closeAll();
       this.providers.close();
@@ -110,20 +108,6 @@ export class Walk {
   /** Evaluates every node that passes the test. Views, providers and joined imports are left to whatever needs them. */
   evaluateAll(isWanted: (node: Node) => boolean): Promise<void> {
     return this.evaluator.run(this.graph.nodes.filter((node) => !ON_DEMAND.has(node.kind) && isWanted(node)));
-  }
-
-  /** One instance's provider work, under `-parallelism`. It must not await a cell. Nothing starts after an interrupt. */
-  limit<T>(work: () => Promise<T | undefined>, addr?: InstanceAddr): Promise<T | undefined> {
-    const { stop, stopwatch, rails } = this.context;
-    const inSlot = (): Promise<T | undefined> =>
-      this.#slots.run(() => {
-        if (stop.aborted || this.#isOver) return Promise.resolve(undefined);
-        const end = addr && stopwatch?.turn(addr, dependencyIds(this.graph, addr.blockId));
-        return end ? work().finally(end) : work();
-      });
-    // A rail's turn comes first, so that waiting for it keeps no slot from other objects.
-    const limits = addr && rails?.limits(addr);
-    return limits ? limits.reduceRight((inner, limit) => () => limit.run(inner), inSlot)() : inSlot();
   }
 
   /** Awaits a block's inputs and finds its instances. Undefined if either failed. */

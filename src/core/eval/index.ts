@@ -6,7 +6,7 @@ export { reportCycles } from './cycles.ts';
 export { ignoresDeprecations, reportDeprecations } from './deprecation.ts';
 export { Evaluator } from './evaluator.ts';
 export * from './expansion.ts';
-export { nodesOf, targetsOf } from './graph.ts';
+export { componentsOf, nodesOf, targetsOf } from './graph.ts';
 export type { Edge, Node, NodeOf, ProviderNode, RefGraph, ResourceNode, Schemas } from './graph.ts';
 export type { InputValue, Phase } from './phase.ts';
 export type { CallProvider } from './provider-functions.ts';

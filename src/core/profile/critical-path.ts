@@ -22,6 +22,17 @@ export function timeWith(turns: readonly Turn[], parallelism: number): number {
   return replay(turns, parallelism)?.time ?? 0;
 }
 
+export function mostAtOnce(turns: readonly Turn[]): number {
+  const ends = Float64Array.from(turns, ({ end }) => end).sort();
+  let ended = 0;
+  return Float64Array.from(turns, ({ start }) => start)
+    .sort()
+    .reduce((most, start, begun) => {
+      while (ends[ended]! <= start) ended++;
+      return Math.max(most, begun + 1 - ended);
+    }, 0);
+}
+
 /** Gives the turn that would end last. */
 function replay(turns: readonly Turn[], parallelism: number): Finish | undefined {
   const related = relatedBlocks(turns);

@@ -1,5 +1,5 @@
 import { shortSource } from '../../model/addrs/index.ts';
-import { criticalPath, timeWith } from './critical-path.ts';
+import { criticalPath, mostAtOnce, timeWith } from './critical-path.ts';
 import type { Phase, Timings, Turn } from './timings.ts';
 
 const MOST_ROWS = 10;
@@ -35,7 +35,9 @@ export function profileOf({ phases, calls }: Timings, parallelism: number): Prof
   };
 }
 
-function walkProfile({ name, turns, start, end, cpu }: Phase, parallelism: number): WalkProfile {
+function walkProfile({ name, turns, start, end, cpu }: Phase, width: number): WalkProfile {
+  // A walk that found its own pace has run more at once.
+  const parallelism = Math.max(width, mostAtOnce(turns));
   const timed = (turn: Turn): Timed => ({ address: turn.addr.id, ms: Math.round(turn.end - turn.start) });
   const now = timeWith(turns, parallelism);
   // Only waiting can overlap: loam's own work is on one thread.

@@ -22,7 +22,7 @@ export async function deleteObject(run: Run, change: ResourceChange): Promise<bo
   if (typeof subject !== 'object' || !stored) return false;
   if (!(await invokeAll(run, run.invocations('before_destroy', addr, change.deposed)))) return false;
 
-  const isDone = await walk.limit(async () => {
+  const isDone = await walk.turns.take('delete', subject, async () => {
     const { emit, stop } = walk.context;
     emit({ type: 'apply-start', addr, deposed, step: 'delete', value: before });
     const farewell = deposed !== undefined || stored.tainted ? undefined : destroyProvisioning(walk, addr, before);
@@ -36,7 +36,7 @@ export async function deleteObject(run: Run, change: ResourceChange): Promise<bo
       value: isGone ? Value.null(before.type) : before,
     });
     return isGone;
-  }, addr);
+  });
   return isDone === true && invokeAll(run, run.invocations('after_destroy', addr, change.deposed));
 }
 

@@ -72,7 +72,9 @@ export class Executor {
       if (!(await this.#changesDone)) return undefined;
     }
     const site = await this.#siteOf(change);
-    return site && (kind === 'write' ? write(run, site, change) : run.walk.limit(() => read(run, site), site.addr));
+    return (
+      site && (kind === 'write' ? write(run, site, change) : run.walk.turns.take('read', site, () => read(run, site)))
+    );
   }
 
   #isForCheck({ kind, change }: Operation): boolean {

@@ -12,7 +12,7 @@ import type { Run } from './run.ts';
 export async function invokeAll(run: Run, invocations: readonly ActionInvocation[], caller?: Value): Promise<boolean> {
   for (const invocation of invocations) {
     const found = await prepare(run, invocation, caller);
-    const isClean = found && (await run.walk.limit(() => invoke(run, invocation, found.site, found.config)));
+    const isClean = found && (await run.walk.turns.run(() => invoke(run, invocation, found.site, found.config)));
     if (isClean) continue;
     if (isClean === false && invocation.trigger?.onFailure === 'continue') continue;
     // An interrupt must not have an object replaced whose update never began.

@@ -15,7 +15,7 @@ import type { Run } from './run.ts';
 export async function write(run: Run, site: Site, change: ResourceChange): Promise<Value | undefined> {
   const { walk } = run;
   if (!(await runBeforeActions(run, site, change))) return undefined;
-  return walk.limit(async () => {
+  return walk.turns.take('write', site, async () => {
     const prior = change.action === 'update' ? priorOf(run, change) : undefined;
     const config = (await checkPreconditions(walk, site))
       ? await evaluateConfig(walk, site.node, site.place)
@@ -24,7 +24,7 @@ export async function write(run: Run, site: Site, change: ResourceChange): Promi
     if (!proposal || !keepsToPlan(run, site, change, proposal) || walk.context.stop.aborted) return undefined;
     const value = await carryOut(run, site, change, prior, proposal);
     return value && (await checkPostconditions(walk, site, value)) ? value : undefined;
-  }, site.addr);
+  });
 }
 
 async function runBeforeActions(run: Run, site: Site, change: ResourceChange): Promise<boolean> {
@@ -34,7 +34,7 @@ async function runBeforeActions(run: Run, site: Site, change: ResourceChange): P
   const readsCaller = invocations.some(({ addr }) => walk.graph.resources.get(addr.blockId)?.callerReference);
   if (!readsCaller || change.after.isWhollyKnown) return invokeAll(run, invocations, change.after);
   // More of the object is known now than when it was planned.
-  const proposal = await walk.limit(async () => {
+  const proposal = await walk.turns.run(async () => {
     const config = await evaluateConfig(walk, site.node, site.place);
     return config && propose(walk, site, config, isUpdate ? priorOf(run, change) : undefined, asPlanned(change));
   });

@@ -133,7 +133,9 @@ export async function planInvocation(
     return refuseUnsettled(draft, trigger.resource);
   if (!found || !config) return false;
   const { site } = found;
-  const response = await walk.limit(() => site.provider.planAction({ type: addr.resource.type, config: found.config }));
+  const response = await walk.turns.run(() =>
+    site.provider.planAction({ type: addr.resource.type, config: found.config }),
+  );
   if (!response || !accept(response, about(site), walk.sink)) return false;
   draft.invocations.push({ ...invocation, ...site.home, config });
   return true;

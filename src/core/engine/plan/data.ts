@@ -19,7 +19,7 @@ export async function planData(draft: Draft, node: ResourceNode, place: Place): 
   const site = await walk.site(node, place);
   if (typeof site !== 'object') return site;
   const isEarly = await hasPendingDependency(draft, site);
-  const value = await walk.limit(async () => {
+  const value = await walk.turns.take('read', site, async () => {
     const config = (await checkPreconditions(walk, site)) ? await evaluateConfig(walk, node, place) : undefined;
     if (!config) return undefined;
     if (!config.isWhollyKnown) return readLater(draft, site, config, 'read_because_config_unknown');
@@ -27,7 +27,7 @@ export async function planData(draft: Draft, node: ResourceNode, place: Place): 
     const planned = isRemoteState(site.addr) ? await walk.context.upstreams?.plannedRead(site.addr, config) : undefined;
     if (planned) return planned === 'failed' ? undefined : readAfterUpstream(draft, site, config, planned);
     return readNow(draft, site, config, isEarly);
-  }, site.addr);
+  });
   return value && (await checkPostconditions(walk, site, value)) ? value : undefined;
 }
 

@@ -29,7 +29,7 @@ export async function generateResource(draft: Draft, node: NodeOf<'import'>, req
   }
   const subject = await walk.subject(addr, { provider: provider.provider.addr, providerKey: undefined });
   if (typeof subject !== 'object') return false;
-  return (await walk.limit(() => importAndDescribe(draft, subject, request))) ?? false;
+  return (await walk.turns.run(() => importAndDescribe(draft, subject, request))) ?? false;
 }
 
 async function importAndDescribe(draft: Draft, subject: Subject, request: ImportRequest): Promise<boolean> {

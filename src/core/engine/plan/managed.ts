@@ -28,7 +28,10 @@ export async function planManaged(
   if (options.mode === 'destroy' && !draft.inputs.stored.get(addr.id)) return absentObject(draft, node, addr);
   const site = await walk.site(node, place);
   if (typeof site !== 'object') return site;
-  const value = await walk.limit(() => (isRefreshOnly ? refreshOnly(draft, site) : planChange(draft, site)), addr);
+  const kind = pendingImport(draft, addr) ? 'import' : draft.inputs.stored.get(addr.id) ? 'refresh' : 'plan';
+  const value = await walk.turns.take(kind, site, (own) =>
+    isRefreshOnly ? refreshOnly(draft, own) : planChange(draft, own),
+  );
   if (!walk.postponed.has(addr.id)) return value;
   // An import waits too.
   if (!draft.inputs.stored.get(addr.id)) draft.prior.remove(addr.id);

@@ -8,6 +8,7 @@ import type { LiveObject } from '../objects.ts';
 import { removedBlockFor } from '../removed.ts';
 import { accept } from '../report.ts';
 import { selectForDestroy } from '../selection.ts';
+import { calmly } from '../retry.ts';
 import { about, type Subject } from '../site.ts';
 import type { Draft } from './draft.ts';
 import { priorObject } from './prior.ts';
@@ -87,15 +88,15 @@ async function planObjects(
   const destroys = node ? node.resource.destroy : removedBlockFor(walk.graph.root, addr)?.block.destroy;
   const lifecycleReason =
     node && !destroys && walk.context.peer === 'opentofu' ? 'forgot_because_lifecycle_destroy_in_config' : undefined;
-  const plan = async (deposed: string | undefined): Promise<boolean> => {
+  const plan = async (own: Subject, deposed: string | undefined): Promise<boolean> => {
     const isSpared = destroys === undefined && draft.inputs.stored.object(addr.id, deposed)?.skipDestroy === true;
     const isForgotten = isSpared || destroys === false;
     const isRefreshOnly = draft.options.mode === 'refresh-only';
     // People forget an object because it can no longer be read.
     const refresh = isForgotten && !isRefreshOnly ? 'none' : draft.options.refresh;
-    const prior = await priorObject(draft, subject, deposed, undefined, refresh);
+    const prior = await priorObject(draft, own, deposed, undefined, refresh);
     if (prior === undefined || prior === 'gone' || isRefreshOnly) return prior !== undefined;
-    return planRemoval(draft, subject, prior, {
+    return planRemoval(draft, own, prior, {
       deposed,
       isForgotten,
       reason: isSpared
@@ -103,7 +104,12 @@ async function planObjects(
         : (lifecycleReason ?? (deposed === undefined ? reason : undefined)),
     });
   };
-  if ((await Promise.all(keys.map((key) => walk.limit(() => plan(key), addr)))).some((result) => !result)) return false;
+  if (
+    (await Promise.all(keys.map((key) => walk.turns.take('refresh', subject, (own) => plan(own, key))))).some(
+      (result) => !result,
+    )
+  )
+    return false;
   return draft.changeOf(addr)?.action !== 'delete' || !keys.includes(undefined) || isUnprotected(draft, subject);
 }
 
@@ -123,7 +129,9 @@ async function planRemoval(
   let data = prior.private;
   if (!isForgotten && graph.schemas.get(home.provider.source)!.capabilities.planDestroy) {
     const request = { type: addr.resource.type, prior: prior.state, proposed: nothing, config: nothing, providerMeta };
-    const response = await provider.planResourceChange({ ...request, private: data, identity: prior.identity });
+    const response = await calmly(subject, () =>
+      provider.planResourceChange({ ...request, private: prior.private, identity: prior.identity }),
+    );
     if (!accept(response, about(subject), sink)) return false;
     data = response.private;
   }
