@@ -488,6 +488,7 @@ export const DIAGNOSTIC_CODES = {
   'Login cancelled': 'login-cancelled',
   'Login failed': 'login-failed',
   'Login is an interactive command': 'login-is-an-interactive-command',
+  'Loop is too large': 'loop-is-too-large',
   'Merge conflict in the dependency lock file': 'merge-conflict-in-the-dependency-lock-file',
   'Mismatched braces': 'mismatched-braces',
   'Mismatched brackets': 'mismatched-brackets',

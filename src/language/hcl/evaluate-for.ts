@@ -17,7 +17,28 @@ import { report } from './value-notes.ts';
 
 const INVALID_CONDITION = "Invalid 'for' condition";
 
+const MOST_VISITED = 100_000_000;
+const MOST_MADE = 5_000_000;
+
+/** What the outermost loop and all those inside it have done so far. Evaluation is synchronous, so one tally serves. */
+const tally = { depth: 0, visited: 0, made: 0 };
+const isPastLimit = (): boolean => tally.visited > MOST_VISITED || tally.made > MOST_MADE;
+
 export function evaluateFor(loop: ForExpression, scope: Scope | undefined, sink: Diagnostics): Value {
+  if (tally.depth++ === 0) tally.visited = tally.made = 0;
+  try {
+    const value = runLoop(loop, scope, sink);
+    if (tally.depth > 1 || !isPastLimit()) return value;
+    const [verb, most] = tally.made > MOST_MADE ? ['make', MOST_MADE] : ['visit', MOST_VISITED];
+    const detail = `A loop and those inside it may ${verb} at most ${most.toLocaleString('en')} elements together. Look for a loop over the wrong collection, or look elements up by key.`;
+    report({ summary: 'Loop is too large', detail }, loop, undefined, sink);
+    return Value.DYNAMIC;
+  } finally {
+    tally.depth--;
+  }
+}
+
+function runLoop(loop: ForExpression, scope: Scope | undefined, sink: Diagnostics): Value {
   const collection = valueOf(loop.collection, scope, sink);
   if (collection.isNull) {
     const detail = 'A loop cannot run over null. Give it a fallback, as in coalesce(x, []).';
@@ -34,14 +55,19 @@ export function evaluateFor(loop: ForExpression, scope: Scope | undefined, sink:
   const trial = run.tryCondition();
   if (!trial) return Value.DYNAMIC;
   if (!collection.isKnown) return Value.DYNAMIC.withMarks(collection.marks).withMarks(trial.marks);
+  tally.visited += collection.length;
   if (collection.isMapping) {
-    for (const [name, element] of collection.entries()) run.visit(Value.normalString(name), element);
+    for (const [name, element] of collection.entries()) {
+      if (isPastLimit()) break;
+      run.visit(Value.normalString(name), element);
+    }
   } else {
     const items = collection.items();
     const isKeyed = loop.keyName !== undefined && collection.kind !== 'set';
-    for (let at = 0; at < items.length; at++) run.visit(isKeyed ? Value.integer(at) : items[at]!, items[at]!);
+    for (let at = 0; at < items.length && !isPastLimit(); at++)
+      run.visit(isKeyed ? Value.integer(at) : items[at]!, items[at]!);
   }
-  return run.result();
+  return isPastLimit() ? Value.DYNAMIC : run.result();
 }
 
 class LoopRun {
@@ -83,6 +109,7 @@ class LoopRun {
     const loop = this.#loop;
     const scope = this.#bind(key, element);
     if (loop.condition && !this.#control(loop.condition, BOOL, INVALID_CONDITION, scope)?.asBool()) return;
+    tally.made++;
     if (!loop.key) {
       this.#items.push(valueOf(loop.value, scope, this.#sink));
       return;

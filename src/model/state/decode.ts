@@ -1,5 +1,5 @@
 import { instanceAddr, resourceName, type InstanceKey } from '../addrs/index.ts';
-import { decodeText, entryOf } from '../../base/index.ts';
+import { decodeText, entryOf, sameItems } from '../../base/index.ts';
 import {
   isJsonMap,
   parseJson,
@@ -94,6 +94,7 @@ export class ResourceReader {
   readonly #state: State;
   readonly #modules = new Map<string | undefined, ReturnType<typeof parseModuleAddr>>();
   readonly #places = new Map<string, Pick<StoredInstance, 'provider' | 'providerKey'>>();
+  #lastDependencies: readonly string[] = [];
 
   constructor(state: State) {
     this.#state = state;
@@ -113,9 +114,15 @@ export class ResourceReader {
       const place = entryOf(this.#places, provider, () => parseProviderPlace(provider));
       const deposed = instance.optionalText('deposed') || undefined;
       if (this.#state.object(addr.id, deposed)) throw new ValueError(`${addr.id} is listed twice`);
-      this.#state.setObject(addr, deposed, place, objectOf(instance));
+      this.#state.setObject(addr, deposed, place, objectOf(instance, this.#shared(instance.texts('dependencies'))));
       if (otherFields) this.#state.put({ ...this.#state.get(addr.id)!, otherFields });
     }
+  }
+
+  /** Neighbours mostly have the same dependencies, and these can be most of a state. */
+  #shared(dependencies: readonly string[]): readonly string[] {
+    if (!sameItems(dependencies, this.#lastDependencies)) this.#lastDependencies = dependencies;
+    return this.#lastDependencies;
   }
 }
 
@@ -124,7 +131,7 @@ function keyOf(instance: JsonReader): InstanceKey {
   return key === undefined || typeof key === 'string' ? key : instance.number('index_key');
 }
 
-function objectOf(instance: JsonReader): StoredObject {
+function objectOf(instance: JsonReader, dependencies: readonly string[]): StoredObject {
   const status = instance.optionalText('status') ?? '';
   if (status !== '' && status !== 'tainted') instance.fail(`has the unknown status "${status}"`);
   const [attributes, identity, data] = [
@@ -141,7 +148,7 @@ function objectOf(instance: JsonReader): StoredObject {
     private: data ? Buffer.from(data, 'base64') : undefined,
     identity: identity === undefined ? undefined : stringifyJson(identity),
     identitySchemaVersion: instance.number('identity_schema_version'),
-    dependencies: instance.texts('dependencies'),
+    dependencies,
     createBeforeDestroy: instance.flag('create_before_destroy'),
     skipDestroy: instance.flag('skip_destroy'),
     otherFields: instance.others(OBJECT_FIELDS),

@@ -1,13 +1,45 @@
 import { compareKeys, formatKey } from '../addrs/index.ts';
-import { compareText, entryOf, groupBy } from '../../base/index.ts';
+import { compareText, groupBy } from '../../base/index.ts';
 import { RawJson, stringifyJson, typeToJson, valueToJson, type Json } from '../../language/values/index.ts';
+import { memoise } from '../schema/index.ts';
 import { checksToJson, pathToJson } from './parts.ts';
 import type { OtherFields, StateFile, StoredInstance, StoredObject } from './state.ts';
 
 /** Format 4, laid out as Terraform does. */
 export function encodeState(file: StateFile): Uint8Array {
-  return Buffer.from(`${stringifyJson(stateToJson(file, laidOutObjects), { indent: 2 })}\n`);
+  // The text is never joined into one string, which would copy it once for each level of nesting.
+  const objects: Pieces[] = [];
+  const leaveHoles = (instance: StoredInstance): Json[] =>
+    laidOutObjects(instance).map((pieces) => {
+      objects.push(pieces);
+      return HOLE;
+    });
+  const frame = `${stringifyJson(stateToJson(file, leaveHoles), { indent: 2 })}\n`.split(HOLE.text);
+  const pieces = frame.flatMap((text, at) => [text, ...(objects[at] ?? [])]);
+  const bytes = Buffer.allocUnsafe(pieces.reduce((size, piece) => size + Buffer.byteLength(piece), 0));
+  pieces.reduce((offset, piece) => offset + bytes.write(piece, offset), 0);
+  return bytes;
 }
+
+type Pieces = readonly string[];
+
+/** No JSON text has this character unescaped. */
+const HOLE = new RawJson('\0', true);
+const OBJECT_INDENT = `\n${' '.repeat(8)}`;
+
+/** An apply writes many snapshots in which few instances differ. */
+const laidOutObjects = memoise((instance: StoredInstance): Pieces[] =>
+  objectsOfInstance(instance).map(([object, deposed]) => {
+    const json = objectToJson(instance, object, deposed, HOLE);
+    const [before, after] = stringifyJson(json, { indent: 2 }).replaceAll('\n', OBJECT_INDENT).split(HOLE.text);
+    return after === undefined ? [before!] : [before!, laidOutDependencies(object.dependencies), after];
+  }),
+);
+
+/** These can be most of a state, and many objects share one list. */
+const laidOutDependencies = memoise((dependencies: readonly string[]): string =>
+  stringifyJson(dependencies, { indent: 2 }).replaceAll('\n', `${OBJECT_INDENT}  `),
+);
 
 export function stateToJson(
   { state, ...file }: StateFile,
@@ -68,30 +100,24 @@ export function resourceToJson(
   });
 }
 
-// An apply writes many snapshots in which few instances differ.
-const laidOut = new WeakMap<StoredInstance, Json[]>();
-const OBJECT_INDENT = `\n${' '.repeat(8)}`;
-
-function laidOutObjects(instance: StoredInstance): Json[] {
-  const layOut = (json: Json): Json =>
-    new RawJson(stringifyJson(json, { indent: 2 }).replaceAll('\n', OBJECT_INDENT), true);
-  return entryOf(laidOut, instance, () => objectsToJson(instance).map(layOut));
+function objectsToJson(instance: StoredInstance): Json[] {
+  return objectsOfInstance(instance).map(([object, deposed]) =>
+    objectToJson(instance, object, deposed, object.dependencies),
+  );
 }
 
-function objectsToJson(instance: StoredInstance): Json[] {
-  const deposed = [...instance.deposed].sort(([a], [b]) => compareText(a, b));
-  return [
-    ...(instance.current ? [objectToJson(instance, instance.current, undefined)] : []),
-    ...deposed.map(([key, object]) => objectToJson(instance, object, key)),
-  ];
+function objectsOfInstance({ current, deposed }: StoredInstance): (readonly [StoredObject, deposed?: string])[] {
+  const others = [...deposed].sort(([a], [b]) => compareText(a, b)).map(([key, object]) => [object, key] as const);
+  return current ? [[current], ...others] : others;
 }
 
 function objectToJson(
   { addr, provider, providerKey }: StoredInstance,
   object: StoredObject,
   deposed: string | undefined,
+  dependencies: Json,
 ): Json {
-  const { attributes, identity, dependencies } = object;
+  const { attributes, identity } = object;
   return withOthers(object.otherFields, {
     index_key: addr.key,
     status: object.tainted ? 'tainted' : undefined,
@@ -105,7 +131,7 @@ function objectToJson(
     identity_schema_version: object.identitySchemaVersion,
     identity: identity === undefined ? undefined : new RawJson(identity),
     private: object.private?.length ? Buffer.from(object.private).toString('base64') : undefined,
-    dependencies: dependencies.length > 0 ? dependencies : undefined,
+    dependencies: object.dependencies.length > 0 ? dependencies : undefined,
     create_before_destroy: object.createBeforeDestroy || undefined,
     skip_destroy: object.skipDestroy || undefined,
   });

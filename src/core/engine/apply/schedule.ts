@@ -138,10 +138,11 @@ function orderSameInstance(order: OrderGraph, operations: readonly Operation[], 
 
 /** Rows 2, 4 and 5, with the operation as B and each of the blocks as A. */
 function orderAgainstDependencies(joins: Joins, operation: Operation, role: Role, blocks: readonly string[]): void {
-  const stored = new Set(operation.change.storedDependencies);
+  const { storedDependencies } = operation.change;
+  const stored = storedDependencies === blocks ? undefined : new Set(storedDependencies);
   for (const block of blocks) {
     if (block === operation.change.addr.blockId) continue;
-    const isSoft = !stored.has(block) || joins.hasOtherProvider(block, operation);
+    const isSoft = stored?.has(block) === false || joins.hasOtherProvider(block, operation);
     for (const [side, other, strength] of RULES[role]) {
       joins[side](operation, block, other, isSoft ? Strength.soft : strength);
     }
