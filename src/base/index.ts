@@ -7,6 +7,7 @@ export * from './duration.ts';
 export * from './failure.ts';
 export * from './lists.ts';
 export * from './maps.ts';
+export * from './memoise.ts';
 export * from './printable.ts';
 export * from './release.ts';
 export * from './semaphore.ts';

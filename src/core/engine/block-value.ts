@@ -1,4 +1,5 @@
 // How the results of a block's instances become the value that references to it see.
+import { memoise } from '../../base/index.ts';
 import { instanceAddr, type InstanceKey } from '../../model/addrs/index.ts';
 import {
   gather,
@@ -9,7 +10,7 @@ import {
   type Outcome,
   type ResourceNode,
 } from '../eval/index.ts';
-import { impliedType, memoise, nestedObjects, nestsOf, type BlockSchema } from '../../model/schema/index.ts';
+import { impliedType, nestedObjects, nestsOf, type BlockSchema } from '../../model/schema/index.ts';
 import {
   attrStep,
   deprecatedMark,

@@ -1,6 +1,6 @@
+import { memoise } from '../../base/index.ts';
 import { traversalsOf, type Body, type Expression, type Traversal } from '../../language/hcl/index.ts';
 import { layoutOf } from './layout.ts';
-import { memoise } from './memoise.ts';
 import type { BlockSchema } from './model.ts';
 
 interface References {

@@ -1,3 +1,4 @@
+import { memoise } from '../../base/index.ts';
 import type { Diagnostics, Range } from '../../base/index.ts';
 import {
   childScope,
@@ -25,7 +26,6 @@ import { checkCount, type CountedBlock } from './block-count.ts';
 import { nestedType } from './build.ts';
 import { blockCollection, emptyValue, impliedType, nestedBlockType } from './implied-type.ts';
 import { layoutOf, type WrittenBlock, type WrittenBlocks } from './layout.ts';
-import { memoise } from './memoise.ts';
 import type { AttributeSchema, BlockSchema } from './model.ts';
 
 /** Evaluates a body into an object of the block's type. Marks are kept. A part with an error is unknown. */

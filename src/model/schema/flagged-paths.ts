@@ -1,5 +1,5 @@
+import { memoise } from '../../base/index.ts';
 import { indexStep, Value, type Path } from '../../language/values/index.ts';
-import { memoise } from './memoise.ts';
 import type { AttributeSchema, BlockSchema } from './model.ts';
 import { mapAttributes, mapNestedObjects, nestedObjects, nestsOf, type Nest } from './nesting.ts';
 

@@ -1,5 +1,5 @@
+import { memoise } from '../../base/index.ts';
 import { DYNAMIC, hasDynamic, listOf, mapOf, objectOf, setOf, Value, type Type } from '../../language/values/index.ts';
-import { memoise } from './memoise.ts';
 import type { BlockSchema, NestedBlockSchema } from './model.ts';
 
 /** The type of the object that a block decodes to. */

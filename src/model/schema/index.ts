@@ -12,4 +12,3 @@ export { isSingle, mapAttributes, mapNestedObjects, nestedObjects, nestsOf } fro
 export { attributeRange, innermostRange } from './path-source.ts';
 export { planValidityErrors } from './plan-validity.ts';
 export { plannedDataValue, proposedNew } from './proposed-new.ts';
-export { memoise } from './memoise.ts';

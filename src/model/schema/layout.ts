@@ -1,8 +1,7 @@
-import { Diagnostics, didYouMean, type Diagnostic, type Range } from '../../base/index.ts';
+import { Diagnostics, didYouMean, type Diagnostic, type Range, memoise } from '../../base/index.ts';
 import { asTraversal, type Attribute, type Block, type Body, type Expression } from '../../language/hcl/index.ts';
 import type { Type } from '../../language/values/index.ts';
 import { blockSchema } from './build.ts';
-import { memoise } from './memoise.ts';
 import type { BlockSchema, NestedBlockSchema } from './model.ts';
 
 /** What a body holds, sorted out against its schema. It is the same for every instance of a resource. */

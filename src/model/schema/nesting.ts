@@ -1,5 +1,5 @@
+import { memoise } from '../../base/index.ts';
 import { hasDynamic, Value, type Type } from '../../language/values/index.ts';
-import { memoise } from './memoise.ts';
 import type { BlockSchema, Nesting } from './model.ts';
 
 /** A nested block or a nested attribute: both hold objects that have a schema of their own. */

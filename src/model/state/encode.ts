@@ -1,7 +1,6 @@
 import { compareKeys, formatKey } from '../addrs/index.ts';
-import { compareText, groupBy } from '../../base/index.ts';
+import { compareText, groupBy, memoise } from '../../base/index.ts';
 import { RawJson, stringifyJson, typeToJson, valueToJson, type Json } from '../../language/values/index.ts';
-import { memoise } from '../schema/index.ts';
 import { checksToJson, pathToJson } from './parts.ts';
 import type { OtherFields, StateFile, StoredInstance, StoredObject } from './state.ts';
 

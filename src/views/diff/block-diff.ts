@@ -1,6 +1,6 @@
+import { memoise } from '../../base/index.ts';
 import {
   isSingle,
-  memoise,
   sortedByName,
   type AttributeSchema,
   type BlockSchema,

@@ -1,6 +1,6 @@
-import { formatConstraints, parseConstraints } from '../../base/index.ts';
+import { formatConstraints, parseConstraints, memoise } from '../../base/index.ts';
 import type { Config, ProviderReference } from '../../model/config/index.ts';
-import { memoise, sortedByName } from '../../model/schema/index.ts';
+import { sortedByName } from '../../model/schema/index.ts';
 import type { Json } from '../../language/values/index.ts';
 import type { Schemas } from '../view.ts';
 import { bodyJson } from './expressions.ts';

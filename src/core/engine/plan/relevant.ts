@@ -7,12 +7,12 @@ import {
   type InstanceAddr,
   type ModuleAddr,
 } from '../../../model/addrs/index.ts';
-import { compareText, entryOf } from '../../../base/index.ts';
+import { compareText, entryOf, memoise } from '../../../base/index.ts';
 import type { Config, Resource } from '../../../model/config/index.ts';
 import { nodesOf, type Node, type RefGraph, type ResourceNode } from '../../eval/index.ts';
 import { traversalsOf, type Expression, type Traversal } from '../../../language/hcl/index.ts';
 import type { OutputChange, RelevantAttribute } from '../../../model/plan/index.ts';
-import { bodyTraversals, impliedType, layoutOf, memoise } from '../../../model/schema/index.ts';
+import { bodyTraversals, impliedType, layoutOf } from '../../../model/schema/index.ts';
 import { formatPath, indexStep, stepKey, type Path, type PathStep, type Type } from '../../../language/values/index.ts';
 import { selectForDestroy } from '../selection.ts';
 import type { Draft } from './draft.ts';
