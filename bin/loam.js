@@ -11,7 +11,7 @@ const bundle = path.join(dist, 'cli.cjs');
 const source = readFileSync(bundle, 'latin1');
 const cache = path.join(dist, `cli-${source.slice(-16)}-${process.versions.v8}-${process.arch}.cache`);
 const cachedData = statSync(cache, { throwIfNoEntry: false }) && readFileSync(cache);
-const script = new Script(`(function (require, module) {${source}\n})`, { filename: bundle, cachedData });
+const script = new Script(`(function (require, module) {${source}\n})`, { filename: 'cli.cjs', cachedData });
 
 // The build makes the cache. Under another Node, the first plan or apply does, if it may write here.
 if (!cachedData && process.argv.some((word) => word === 'plan' || word === 'apply')) process.on('exit', saveCache);

@@ -1,29 +1,36 @@
 // To build a package from a git URL, npm runs `npm install` in a temporary clone. Under `npm install -g` that inner
-// command inherits the -g: it installs no build tools, and puts a link to the clone where the package is about to go.
-import { lstatSync, mkdirSync, readdirSync, realpathSync, renameSync, unlinkSync } from 'node:fs';
-import { join } from 'node:path';
+// command inherits the -g: it installs no build tools, and links the clone as a global package, setting aside what was there.
+// No setting of a package prevents that, so it is undone here. Only loam-iac's own names are touched.
+import { existsSync, lstatSync, readdirSync, realpathSync, renameSync, unlinkSync } from 'node:fs';
+import { join, sep } from 'node:path';
 import { root, run } from './prepare.mjs';
 
 const NAME = 'loam-iac';
+const SET_ASIDE = /^\.loam-iac-[A-Za-z0-9]{8}$/;
 
-/** Does nothing in any other kind of install. */
+/** Does nothing in any other kind of install, such as `npm link` in a checkout. */
 export function mendGlobalGitInstall({ env, platform } = process) {
   const isGlobal = env.npm_config_global === 'true' || env.npm_config_location === 'global';
-  if (!isGlobal || !env._PACOTE_NO_PREPARE_) return;
-  undoLink(join(env.npm_config_global_prefix, platform === 'win32' ? '' : 'lib', 'node_modules'));
+  if (!isGlobal || !isInside(env.npm_config_cache)) return;
+  undoLink(env.npm_config_global_prefix, platform === 'win32');
+  if (existsSync(join(root, 'node_modules', 'esbuild'))) return;
   const here = ['--global=false', '--location=project', '--prefix=.'];
   run('npm', ['ci', ...here, '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund'], {
     shell: platform === 'win32',
   });
 }
 
-/** The inner command has set aside the folder that the outer one is filling. */
-function undoLink(globalModules) {
-  const target = join(globalModules, NAME);
+/** npm's temporary clones are in its cache. */
+function isInside(cache) {
+  return Boolean(cache) && existsSync(cache) && realpathSync(root).startsWith(realpathSync(cache) + sep);
+}
+
+function undoLink(prefix, isWindows) {
+  const modules = join(prefix, isWindows ? '' : 'lib', 'node_modules');
+  const target = join(modules, NAME);
   const isLink = lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink();
   if (!isLink || realpathSync(target) !== realpathSync(root)) return;
   unlinkSync(target);
-  const setAside = readdirSync(globalModules).find((name) => name.startsWith(`.${NAME}-`));
-  if (setAside) renameSync(join(globalModules, setAside), target);
-  else mkdirSync(target);
+  const setAside = readdirSync(modules).find((name) => SET_ASIDE.test(name));
+  if (setAside) renameSync(join(modules, setAside), target);
 }

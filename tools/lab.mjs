@@ -8,6 +8,7 @@ import { loam } from './prepare.mjs';
 
 const LAB = process.env.LAB || join(homedir(), '.cache', 'loam-lab');
 const MIRROR = join(LAB, 'mirror');
+export const WINE = '/usr/lib/wine/wine64';
 const HOSTS = ['registry.terraform.io', 'registry.opentofu.org'];
 
 // The mirror files every provider under hashicorp/, as conda-forge does.
@@ -40,6 +41,9 @@ const TOOLS = {
   vault: ['vault=2.0.1'],
 };
 
+/** Node for Windows, which runs under Wine. */
+const WINDOWS_NODE = ['--platform', 'win-64', '--no-deps', 'nodejs=22'];
+
 /** Azure's storage emulator is an npm package, but too large to be one of the project's own dependencies. */
 const AZURITE = 'azurite@3.35.0';
 
@@ -49,6 +53,8 @@ export function labEnvironment() {
   mkdirSync(LAB, { recursive: true });
   if (conda) for (const [name, packages] of Object.entries(TOOLS)) installPart(conda, name, packages);
   else console.error('No micromamba or conda: tests that need Terraform, OpenTofu or the AWS emulator are skipped.');
+  if (conda && existsSync(WINE)) installPart(conda, 'windows', WINDOWS_NODE);
+  if (conda && process.env.ALL_INSTALLS) installPart(conda, 'powershell', ['powershell']);
   once(MIRROR, () =>
     Object.keys(PROVIDERS).every((set) => (conda ? mirrorFromConda(conda, set) : mirrorFromRegistry(set))),
   );
@@ -62,7 +68,7 @@ export function labEnvironment() {
     cliConfig,
     `disable_checkpoint = true\nprovider_installation {\n  filesystem_mirror { path = ${JSON.stringify(MIRROR)} }\n}\n`,
   );
-  const [peers, ...others] = Object.keys(TOOLS).map((name) => join(LAB, name, 'bin'));
+  const [peers, ...others] = [...Object.keys(TOOLS), 'powershell'].map((name) => join(LAB, name, 'bin'));
   // Whatever points at a real account or project must not reach the tests.
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(TF_|AWS_|ARM_|GOOGLE_|KUBE|CONSUL_|PG|LOAM_)/.test(name),

@@ -17,14 +17,23 @@ const GPL = new URL('GPL-3.0.txt', import.meta.url);
 const RULE = '-'.repeat(78);
 
 export async function writeNotices() {
-  const entries = new Map();
+  writeFileSync(join(root, 'dist', 'NOTICES.txt'), noticesOf(await bundledPackages()));
+}
+
+export function noticesOf(packages) {
+  const preface = 'loam contains the packages below, each under its own licence.\n';
+  return preface + packages.map(({ name, version, notice }) => `\n${RULE}\n${name} ${version}\n${notice}\n`).join('');
+}
+
+export async function bundledPackages() {
+  const packages = new Map();
   for (const folder of await bundledFolders()) {
     const manifest = manifestOf(folder);
-    entries.set(`${manifest.name} ${manifest.version}`, noticeOf(folder, manifest));
+    const { name, version } = manifest;
+    const licence = CHOSEN.get(licenceOf(manifest)) ?? licenceOf(manifest);
+    packages.set(`${name} ${version}`, { name, version, licence, notice: noticeOf(folder, manifest, licence) });
   }
-  const preface = 'loam contains the packages below, each under its own licence.\n';
-  const sections = [...entries.keys()].sort().map((title) => `\n${RULE}\n${title}\n${entries.get(title)}\n`);
-  writeFileSync(join(root, 'dist', 'NOTICES.txt'), preface + sections.join(''));
+  return [...packages.keys()].sort().map((title) => packages.get(title));
 }
 
 /** Found by bundling everything at once, so that the list cannot drift from the code. */
@@ -33,15 +42,15 @@ async function bundledFolders() {
     ...BUNDLE_OPTIONS,
     entryPoints: ['src/cli/main.ts', 'src/views/page/main.ts'],
     outdir: 'dist',
-    external: [...LEFT_OUT, '*?raw'],
+    // The lock's addon is shipped without its own loader.
+    external: [...LEFT_OUT, '*?raw', 'require-addon', 'which-runtime'],
     write: false,
     metafile: true,
   });
   return new Set(Object.keys(metafile.inputs).flatMap((path) => PACKAGE_FOLDER.exec(path)?.[0] ?? []));
 }
 
-function noticeOf(folder, manifest) {
-  const licence = CHOSEN.get(licenceOf(manifest)) ?? licenceOf(manifest);
+function noticeOf(folder, manifest, licence) {
   const names = licence.replace(/[()]/g, '').split(/ AND | OR /);
   const isKeptWhole = KEPT_WHOLE.has(manifest.name) && licence === 'LGPL-3.0+';
   if (!isKeptWhole && !names.every((name) => MAY_BE_BUNDLED.test(name))) {
@@ -63,7 +72,8 @@ function noticeOf(folder, manifest) {
 function howToReplace({ name, version }) {
   return `This library and its use are covered by the GNU Lesser General Public License, which follows with the GNU General
 Public License that it extends. loam has its makers' own build, unchanged. Its source is the tag v${version} at the
-address above. To use another build, replace dist/vendor/${name}-${version}.cjs in loam's npm package.`;
+address above. To use another build, replace dist/vendor/${name}-${version}.cjs in loam's npm package.
+For the executable, replace that file in loam's built source and run: npx tsx tools/executable/build.ts`;
 }
 
 function licenceOf({ license, licenses }) {

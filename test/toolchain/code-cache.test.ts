@@ -16,7 +16,7 @@ vm.Script = class extends vm.Script {
 
 test('the first plan of an installed copy leaves a code cache that the next start uses', async (context) => {
   const cwd = scratchFolder(context, { 'main.tf': 'resource "terraform_data" "a" {}', 'spy.cjs': SPY });
-  const filter = (path) => !path.endsWith('.cache');
+  const filter = (path) => !/\.cache(\.\d+)?$/.test(path);
   for (const part of ['bin', 'dist']) cpSync(join(LOAM, '../..', part), join(cwd, part), { recursive: true, filter });
   const plan = () => succeed(process.execPath, ['-r', './spy.cjs', 'bin/loam.js', 'plan'], { cwd });
   const caches = () => readdirSync(join(cwd, 'dist')).filter((name) => name.endsWith('.cache'));

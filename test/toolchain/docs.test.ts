@@ -55,15 +55,16 @@ test.concurrent("the README's repository goes from nothing to applied with one a
   context.expect([code, stdout]).toEqual([0, 'app:prod: aws_ssm_parameter.subnets (arn, id, name)\n']);
 });
 
-test("the project's workflow and the recipe pass actionlint", (context) => {
+test("the project's workflows and the recipes pass actionlint", (context) => {
   requires(context, 'actionlint');
   const recipe = filesOf('ci')[WORKFLOW];
   const folder = scratch({
     'recipe.yml': recipe,
     'roots.yml': filesOf('roots')['.github/workflows/roots.yml'],
+    'plan.yml': filesOf('ci')['.github/workflows/plan.yml'],
     'broken.yml': recipe.replace('runs-on', 'run-on'),
   });
-  succeed(`actionlint recipe.yml roots.yml "${join(ROOT, '.github/workflows/ci.yml')}"`, folder);
+  succeed(`actionlint recipe.yml roots.yml plan.yml "${ROOT}".github/workflows/*.yml`, folder);
   expect(shell('actionlint broken.yml', folder).status).toBe(1);
 });
 

@@ -56,11 +56,19 @@ function environment(...folders) {
   };
 }
 
-function installAndUse(spec, nodeFolder) {
-  const prefix = scratch();
+const MODULES = isWindows ? 'node_modules' : 'lib/node_modules';
+// What npm has set aside of a package with a name much like ours.
+const NEIGHBOURS = {
+  [`${MODULES}/other/package.json`]: '{}',
+  [`${MODULES}/.loam-iac-extras-AbCd1234/package.json`]: '{}',
+};
+
+function installAndUse(spec, nodeFolder, prefix = scratch(NEIGHBOURS)) {
   const env = environment(isWindows ? prefix : join(prefix, 'bin'), nodeFolder);
   succeed(`npm install -g --no-audit --no-fund --prefer-offline --prefix "${prefix}" "${spec}"`, prefix, env);
-  const installed = join(prefix, isWindows ? '' : 'lib', 'node_modules', 'loam-iac');
+  const installed = join(prefix, MODULES, 'loam-iac');
+  expect(readdirSync(join(prefix, MODULES)).sort()).toEqual(['.loam-iac-extras-AbCd1234', 'loam-iac', 'other']);
+  if (!isWindows) expect(readdirSync(join(prefix, 'bin'))).toEqual(['loam']);
   expect(readdirSync(installed)).not.toContain('node_modules');
 
   const project = scratch({
@@ -88,6 +96,25 @@ describe.each(nodes)('on %s', (name, nodeFolder) => {
       installAndUse(`git+${pathToFileURL(source)}`, nodeFolder);
     });
 });
+
+if (isThorough)
+  test('a git URL replaces an installed loam, and leaves none behind as a dependency of another package', () => {
+    const [url, folder, prefix] = [`git+${pathToFileURL(source)}`, dirname(process.execPath), scratch(NEIGHBOURS)];
+    installAndUse(tarball, folder, prefix);
+    installAndUse(url, folder, prefix);
+
+    const user = scratch({
+      'package.json': JSON.stringify({ name: 'user', version: '1.0.0', dependencies: { 'loam-iac': url } }),
+    });
+    const [other, env] = [scratch(), environment(folder)];
+    succeed(
+      `npm pack && npm install -g --no-audit --no-fund --prefer-offline --prefix "${other}" ./user-1.0.0.tgz`,
+      user,
+      env,
+    );
+    expect(readdirSync(join(other, MODULES))).toEqual(['user']);
+    expect(readdirSync(other, { recursive: true })).not.toContain(join('bin', 'loam'));
+  }, 600_000);
 
 test('the notice has the licence of each library that is shipped', () => {
   const notices = readFileSync(join(source, 'dist', 'NOTICES.txt'), 'utf8');
