@@ -34,3 +34,5 @@ export { cacheFolder, credentialsFile, type Machine } from './settings/places.ts
 export * from './settings/token-store.ts';
 export * from './providers/lock-conflict.ts';
 export { IncompatibleProvider } from './providers/registry.ts';
+export * from './providers/fetch-record.ts';
+export type { Offer } from './providers/package-source.ts';

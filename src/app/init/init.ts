@@ -27,6 +27,8 @@ export interface InitRequest extends Partial<InitBackendOptions> {
   /** Folders to record as the only source of providers. A list of empty names removes the record. */
   readonly pluginDirs?: readonly string[] | undefined;
   readonly upgrade?: boolean | undefined;
+  /** Fetches each provider again, even if it is installed or cached. */
+  readonly reinstall?: boolean | undefined;
   readonly isLockFileReadonly?: boolean | undefined;
   readonly testDirectory?: string | undefined;
   /** Folders of policies, beside those of `loam.hcl`. */
@@ -65,7 +67,10 @@ export async function init(root: RootModule, request: InitRequest): Promise<void
   announce('providers');
   const configs = rootsOf(await settleHosts(root, sources, inState, { testDirectory }));
   await policies?.admitProviders(configs, upgrade);
-  const lockFile = await initProviders({ root, context, configs, inState, upgrade, isReadonly }, sink);
+  const lockFile = await initProviders(
+    { root, context, configs, inState, upgrade, isReadonly, reinstall: request.reinstall },
+    sink,
+  );
   noteTofuFiles(root, sources.config);
   if (sink.hasErrors) return;
   const { registry, sharedInit } = root.options;

@@ -26,6 +26,7 @@ import {
 import { rememberRegistry } from '../root/registries.ts';
 import { RootModule } from '../root/root-module.ts';
 import { commitRegistryChoice, writeLockKeepingPeer } from './team-settings.ts';
+import { recordFetch } from './record-fetch.ts';
 import { SchemaWarmer } from './schema-warmer.ts';
 
 export interface ProviderStep {
@@ -35,6 +36,7 @@ export interface ProviderStep {
   readonly inState: readonly ProviderSource[];
   readonly upgrade: boolean;
   readonly isReadonly: boolean;
+  readonly reinstall?: boolean | undefined;
 }
 
 /** The provider step of `init`. Says what became of the lock file. */
@@ -85,6 +87,8 @@ async function installAsking(
     requirements,
     upgrade,
     isReadonly,
+    reinstall: step.reinstall,
+    onFetched: (offer, contentHash) => recordFetch(root, offer, contentHash),
     lock: root.lock,
     methods: root.methods,
     store: root.store,

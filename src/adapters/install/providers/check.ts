@@ -23,7 +23,7 @@ export interface DependencyProblem {
 export interface CheckInputs {
   readonly lock: LockFile;
   readonly store: PackageStore;
-  readonly registries: PublicRegistries;
+  readonly registries: Pick<PublicRegistries, 'buildsOf'>;
   readonly platform: string;
   readonly devOverrides: ReadonlyMap<string, string>;
 }

@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { Failure } from '../../../base/index.ts';
 import { textOf } from '../../../system/net/index.ts';
 import { readZip } from '../archives.ts';
-import { filesUnder, readJson, writeAtomically } from '../../../system/files/index.ts';
+import { filesUnder, isFile, readJson, writeAtomically } from '../../../system/files/index.ts';
 import { contentHash, digestFile } from '../hashes.ts';
 
 export interface ArchiveHashes {
@@ -29,6 +30,9 @@ export class HashCache {
   ofFolder(folder: string): Promise<string> {
     return this.#remembered(folder, async (names) => {
       const digests = new Map<string, string>();
+      // A link to a pipe or a device would be read for ever.
+      const odd = names.find((name) => !isFile(join(folder, name)));
+      if (odd) throw new Failure('Invalid package', `${odd} in the package is not a regular file`);
       for (const name of names) digests.set(name, await digestFile(join(folder, name)));
       return contentHash(digests);
     });

@@ -36,6 +36,10 @@ export interface InstallOptions {
   readonly downloads: SharedDownloads;
   readonly upgrade: boolean;
   readonly isReadonly: boolean;
+  /** Takes no package from the project or the cache. */
+  readonly reinstall?: boolean | undefined;
+  /** Called for a package that was taken from a registry or a mirror just now. */
+  readonly onFetched?: (offer: Offer, contentHash: string) => void;
   /** Called for a package that no checksum constrains, as its hashing starts: other slow work can overlap it. */
   readonly onFirstUse?: (id: PackageId, executable: string, contentHash: Promise<string>) => void;
 }
@@ -145,6 +149,7 @@ class ProviderInstaller {
   }
 
   async #reuse(id: PackageId, prior: Selection | undefined, builds: ProviderSource[]): Promise<Installed | undefined> {
+    if (this.#options.reinstall) return undefined;
     const kept = allHashes(prior).length > 0 ? await findLocked(this.#options.store, id, prior, builds) : 'missing';
     if (typeof kept === 'string') return this.#takeFromCache(id, prior, builds);
     return { selection: prior!, address: kept.address, report: `Using previously-installed ${nameOf(id)}` };
@@ -191,6 +196,7 @@ class ProviderInstaller {
     const arrival = { id, contentHash: await hashing, archiveHash: undefined, ...originOf(offer) };
     const selection = admit(arrival, prior, { registries: this.#context.registries, isReadonly });
     await store.link({ ...id, source: addressOf(id, offer.servedAs) }, { folder, contentHash: arrival.contentHash });
+    this.#options.onFetched?.(offer, arrival.contentHash);
     return selection;
   }
 
@@ -228,6 +234,7 @@ class ProviderInstaller {
       const proof = needsProof ? await home.keepProof(file, hashes) : undefined;
       await home.adopt(inHome, unpackTo, contentHash);
       download.hashes = hashes;
+      this.#options.onFetched?.(offer, contentHash);
       if (cache) await store.link(inStore, { folder: cache.folderOf(inCache), contentHash, proof });
       return selection;
     });
