@@ -12,6 +12,11 @@ export function didYouMean(given: string, candidates: Iterable<string>): string 
   return best === undefined ? '' : ` Did you mean "${best}"?`;
 }
 
+/** The name that `didYouMean` put into an explanation. */
+export function suggestionIn(detail: string): string | undefined {
+  return / Did you mean "([^"]+)"\?/.exec(detail)?.[1];
+}
+
 function editDistance(a: string, b: string): number {
   let previous = Array.from({ length: b.length + 1 }, (_, index) => index);
   for (let i = 0; i < a.length; i++) {

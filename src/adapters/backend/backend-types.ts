@@ -17,6 +17,8 @@ const TYPES = new Map<string, () => Promise<{ backendType: BackendType }>>([
   ['s3', () => import('./s3/s3-backend.ts')],
 ]);
 
+export const backendNames = (): string[] => [...TYPES.keys()].filter((type) => type !== 'cloud').sort();
+
 const REMOVED = new Set(['artifactory', 'azure', 'etcd', 'etcdv3', 'manta', 'swift']);
 
 export async function backendType(name: string, range?: Range): Promise<BackendType> {
@@ -44,6 +46,6 @@ function whyUnsupported(name: string): string {
   if (REMOVED.has(name)) {
     return `The "${name}" backend was removed in Terraform 1.3. Move the state to another backend with Terraform 1.2 first.`;
   }
-  const names = [...TYPES.keys()].filter((type) => type !== 'cloud').sort();
+  const names = backendNames();
   return `loam has no backend named "${name}".${didYouMean(name, names)} It has: ${names.join(', ')}.`;
 }

@@ -22,7 +22,7 @@ export interface Finding {
   readonly hideSource?: boolean | undefined;
 }
 
-const NEEDS_INSTALLING: readonly DiagnosticCode[] = [
+export const NEEDS_INSTALLING: readonly DiagnosticCode[] = [
   'module-not-installed',
   'module-source-has-changed',
   'module-version-requirements-have-changed',

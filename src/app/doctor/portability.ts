@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative } from 'node:path';
 import { forwardSlashes } from '../../adapters/install/index.ts';
 import { describeRange } from '../../base/index.ts';
 import { coversBlock, formatAttributePattern } from '../../model/addrs/index.ts';
 import { type Config, allConfigs } from '../../model/config/index.ts';
-import { ifPresent } from '../../system/files/index.ts';
+import { ifPresent, isWithin } from '../../system/files/index.ts';
 import { RootModule } from '../root/root-module.ts';
 import { editableBlocks } from './declarations.ts';
 import type { Finding } from './finding.ts';
@@ -68,11 +68,6 @@ function linksUnder(folder: string, dataDir: string): string[] {
 function repositoryRoot(folder: string): string | undefined {
   if (existsSync(join(folder, '.git'))) return folder;
   return dirname(folder) === folder ? undefined : repositoryRoot(dirname(folder));
-}
-
-function isWithin(folder: string, path: string): boolean {
-  const route = relative(folder, path);
-  return route.split(sep)[0] !== '..' && !isAbsolute(route);
 }
 
 /** Terraform does not read `loam.hcl`, so a teammate on it gets another plan. */

@@ -1,4 +1,4 @@
-import { Diagnostics, type Range, type SourceFile, type Summary } from '../../base/index.ts';
+import { Diagnostics, entryOf, type Range, type SourceFile, type Summary } from '../../base/index.ts';
 import { NativeBody, parseFile, parseJsonFile, type Body, type Expression } from '../../language/hcl/index.ts';
 import type { Config } from '../../model/config/index.ts';
 import type { Plan } from '../../model/plan/index.ts';
@@ -19,6 +19,9 @@ export function expressionsIn(body: Body, isWanted: (name: string) => boolean = 
   return [...own.map(({ expression }) => expression), ...blocks.flatMap((block) => expressionsIn(block.body))];
 }
 
+const parsed = new WeakMap<SourceFile, Expression[]>();
+
 export function expressionsOfFile(file: SourceFile): Expression[] {
-  return expressionsIn((file.name.endsWith('.json') ? parseJsonFile : parseFile)(file, new Diagnostics()));
+  const parse = file.name.endsWith('.json') ? parseJsonFile : parseFile;
+  return entryOf(parsed, file, () => expressionsIn(parse(file, new Diagnostics())));
 }

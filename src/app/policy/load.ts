@@ -45,12 +45,16 @@ export function sourcesIn(
 /** Throws if one is wrong. */
 export function readPolicies(root: RootModule, folders: readonly string[]): PolicyFile[] {
   const found = new Diagnostics();
-  const names = new Set([...machineOf(root).builtins.keys(), ...Object.keys(policyFunctions({} as PolicyWorld))]);
+  const names = policyFunctionNames(machineOf(root).builtins.keys());
   const files = sourcesIn(root, folders, '.policy.hcl').map((source) => decodePolicyFile(source, found));
   if (!found.hasErrors) for (const file of files) checkPolicyFile(file, names, found);
   if (found.hasErrors) stopAt(found.list, root.sink);
   root.sink.addAll(found.list);
   return files;
+}
+
+export function policyFunctionNames(builtins: Iterable<string>): Set<string> {
+  return new Set([...builtins, ...Object.keys(policyFunctions({} as PolicyWorld))]);
 }
 
 /** Each file with its inputs. Throws if one is wrong. */

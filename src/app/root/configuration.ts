@@ -38,6 +38,7 @@ export function loadRootConfig(root: RootModule, options: ConfigOptions, sink: D
     files: filesOnDisk(root),
     rootDir: options.rootDir ?? '.',
     includeQueries: options.includeQueries,
+    keepsGoing: root.options.editor !== undefined,
     locate: (request, own) =>
       options.skipChildren
         ? Promise.resolve(undefined)

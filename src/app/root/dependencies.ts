@@ -20,7 +20,7 @@ export interface DependencyOptions {
   readonly isValidating?: boolean;
 }
 
-const SUMMARIES: Record<DependencyProblem['kind'], [usual: Summary, validating: Summary]> = {
+export const DEPENDENCY_SUMMARIES: Record<DependencyProblem['kind'], [usual: Summary, validating: Summary]> = {
   unlocked: ['Inconsistent dependency lock file', 'Missing required provider'],
   stale: ['Inconsistent dependency lock file', 'Inconsistent dependency lock file'],
   missing: ['Required plugins are not installed', 'missing or corrupted provider plugins'],
@@ -59,7 +59,7 @@ export async function checkDependencies(
   );
   for (const verdict of await Promise.all(verdicts)) {
     if ('kind' in verdict)
-      sink.error(SUMMARIES[verdict.kind][options.isValidating ? 1 : 0], verdict.detail, verdict.range);
+      sink.error(DEPENDENCY_SUMMARIES[verdict.kind][options.isValidating ? 1 : 0], verdict.detail, verdict.range);
     else providers.set(verdict.source, verdict);
   }
   for (const source of inState) {

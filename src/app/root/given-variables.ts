@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { Diagnostics, Failure, type Range, SourceFile, messageOf } from '../../base/index.ts';
 import {
+  type Attribute,
   type Expression,
   evaluate,
   NativeBody,
@@ -10,7 +11,7 @@ import {
 } from '../../language/hcl/index.ts';
 import { Value } from '../../language/values/index.ts';
 import type { Variable } from '../../model/config/index.ts';
-import { isFile, namesIn, readSource } from '../../system/files/index.ts';
+import { isFile } from '../../system/files/index.ts';
 import { RootModule, type VariableSource } from './root-module.ts';
 
 /** A value for a root variable, not yet read: how to read text depends on the variable's type. */
@@ -46,9 +47,10 @@ export function readGivenVariables(
 
 /** The variable files of a folder that are read without being named, in the order that they are read. */
 export function automaticFiles(root: RootModule, folder: string): string[] {
-  const automatic = namesIn(root.path(folder)).filter((name) => /\.auto\.tfvars(\.json)?$/.test(name));
+  const names = root.namesIn(folder);
+  const automatic = names.filter((name) => /\.auto\.tfvars(\.json)?$/.test(name));
   const paths = ['terraform.tfvars', 'terraform.tfvars.json', ...automatic].map((name) => posix.join(folder, name));
-  return paths.filter((path) => isFile(root.path(path)));
+  return paths.filter((path) => isFile(root.path(path)) || root.options.editor?.parsed(path));
 }
 
 /** Not yet converted to the variable's type. Text is an expression only for a type that is not a primitive. */
@@ -66,7 +68,7 @@ export function valueOfExpression(text: string, variable: Variable, sink: Diagno
   });
 }
 
-function readVariableFile(root: RootModule, path: string, sink: Diagnostics) {
+export function readVariableFile(root: RootModule, path: string, sink: Diagnostics): Iterable<[string, Attribute]> {
   const file = readRequired(root, path);
   return withoutSource(sink, true, (own) => {
     const body = (/\.json$/i.test(path) ? parseJsonFile : parseFile)(file, own);
@@ -81,7 +83,7 @@ function readVariableFile(root: RootModule, path: string, sink: Diagnostics) {
 function readRequired(root: RootModule, path: string): SourceFile {
   let reason = 'it does not exist';
   try {
-    const file = readSource(root.path(path), path);
+    const file = root.source(path);
     if (file) return file;
   } catch (error) {
     reason = messageOf(error);

@@ -16,7 +16,7 @@ const VERSION_FILE = '.terraform-version';
 /** What module sources, backends and encryption settings may read. Each part is prepared when first used. */
 export function earlyInputs(root: RootModule): EarlyInputs {
   let variables: ReadonlyMap<string, GivenVariable> | undefined;
-  let functions: ReturnType<typeof builtinFunctions> | undefined;
+  let functions = root.options.editor?.functions;
   return {
     rootVariable(variable, sink) {
       const given = (variables ??= readGivenVariables(root, sink)).get(variable.name);

@@ -21,10 +21,20 @@ import {
   withOtherBuilds,
   type Machine,
 } from '../../adapters/install/index.ts';
-import { Diagnostics, Failure } from '../../base/index.ts';
+import { Diagnostics, Failure, type SourceFile } from '../../base/index.ts';
+import type { FunctionTable } from '../../core/eval/index.ts';
+import type { Body } from '../../language/hcl/index.ts';
 import { Value } from '../../language/values/index.ts';
 import type { Settings } from '../../model/settings/index.ts';
-import { ifPresent, isFolder, readText, remove, writeAtomically } from '../../system/files/index.ts';
+import {
+  ifPresent,
+  isFolder,
+  namesIn,
+  readSource,
+  readText,
+  remove,
+  writeAtomically,
+} from '../../system/files/index.ts';
 import { type Environment, type Services, withVariables } from '../../system/net/index.ts';
 import type { Session } from '../session.ts';
 import { readSettings } from './settings.ts';
@@ -51,6 +61,17 @@ export interface RootOptions {
   readonly sharedInit?: { readonly downloads: SharedDownloads; readonly cacheDir: string } | undefined;
   /** A changed lock file is held in memory only. */
   readonly keepsLockFile?: boolean | undefined;
+  readonly editor?: EditorFiles | undefined;
+}
+
+/** The files as an editor has them, saved or not. */
+export interface EditorFiles {
+  readonly settings: Settings;
+  /** In place of those that may read any file. */
+  readonly functions: FunctionTable;
+  namesIn(folder: string): string[];
+  /** The path is from the root module. */
+  readonly parsed: (path: string) => { source: SourceFile; body: Body } | undefined;
 }
 
 export type StateFiles = NonNullable<Surroundings['stateFlags']>;
@@ -116,6 +137,16 @@ export class RootModule {
     return resolve(this.dir, ...parts);
   }
 
+  /** A file in one of the languages, named by its path from here. */
+  source(path: string): SourceFile | undefined {
+    const { editor } = this.options;
+    return editor ? editor.parsed(path)?.source : readSource(this.path(path), path);
+  }
+
+  namesIn(folder: string): string[] {
+    return this.options.editor?.namesIn(this.path(folder)) ?? namesIn(this.path(folder));
+  }
+
   log(message: string): void {
     this.session.notify({ type: 'log', message });
   }
@@ -131,7 +162,7 @@ export class RootModule {
 
   /** From each `loam.hcl` between here and the top of the repository. */
   get settings(): Settings {
-    return (this.#settings ??= readSettings(this.dir, this.sink));
+    return (this.#settings ??= this.options.editor?.settings ?? readSettings(this.dir, this.sink));
   }
 
   get cliConfig(): CliConfig {

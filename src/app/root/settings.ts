@@ -9,19 +9,21 @@ const STICKY_BIT = 0o1000;
 
 /** Throws if a file is wrong: going on without it could switch off a guard rail. */
 export function readSettings(dir: string, sink: Diagnostics): Settings {
+  const files = settingsPaths(dir).flatMap((path) => readSource(path, forwardSlashes(relative(dir, path))) ?? []);
+  const found = new Diagnostics();
+  const settings = decodeSettings(files, found);
+  return found.hasErrors ? stopAt(found.list, sink) : settings;
+}
+
+/** Where a folder's settings may be, nearest first. */
+export function settingsPaths(dir: string): string[] {
   // A folder that is reached through a link still belongs to its own repository.
   const [real, above] = [realPath(dir), foldersUpward(dir)];
   const folders =
     real === dir
       ? above
       : Array.from(groupBy([...above, ...foldersUpward(real)], realPath).values(), ([first]) => first!);
-  const files = folders.flatMap((folder) => {
-    const path = join(folder, SETTINGS_FILE);
-    return readSource(path, forwardSlashes(relative(dir, path))) ?? [];
-  });
-  const found = new Diagnostics();
-  const settings = decodeSettings(files, found);
-  return found.hasErrors ? stopAt(found.list, sink) : settings;
+  return folders.map((folder) => join(folder, SETTINGS_FILE));
 }
 
 /**

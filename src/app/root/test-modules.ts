@@ -3,7 +3,6 @@ import { type CallRequest, type Locator, forwardSlashes, locateOrReport } from '
 import { compareText, type Diagnostics, SourceFile } from '../../base/index.ts';
 import { type Attribute, evaluate, parseFile, parseJsonFile } from '../../language/hcl/index.ts';
 import type { Config } from '../../model/config/index.ts';
-import { readSource } from '../../system/files/index.ts';
 import { loadRootConfig } from './configuration.ts';
 import { RootModule } from './root-module.ts';
 import { visibleNames } from './tofu-files.ts';
@@ -55,7 +54,7 @@ export function testFiles(root: RootModule, testDirectory: string, dir = '.'): s
 }
 
 function moduleCallsIn(root: RootModule, path: string, sink: Diagnostics) {
-  const file = readSource(root.path(path), path) ?? new SourceFile(path, '');
+  const file = root.source(path) ?? new SourceFile(path, '');
   const body = (path.endsWith('.json') ? parseJsonFile : parseFile)(file, sink);
   const fileKey = `test.${path.replace(/\.\w+\.\w+$/, '').replaceAll('/', '.')}`;
   return body

@@ -13,7 +13,7 @@ const MAX_NAMED = 10;
 
 /** A folder's entries, without OpenTofu's own files in a project that does not read them. */
 export function visibleNames(root: RootModule, folder: string, isOtherReading = false): string[] {
-  const names = namesIn(root.path(folder));
+  const names = root.namesIn(folder);
   const own = names.filter((name) => !TOFU_FILE.test(name));
   return own.length === names.length || readsTofuFiles(root) !== isOtherReading ? names : own;
 }
@@ -26,6 +26,7 @@ export function filesOnDisk(root: RootModule, isOtherReading = false): ConfigFil
         ? visibleNames(root, dir, isOtherReading).filter((name) => !isFolder(root.path(dir, name)))
         : undefined,
     read: (path) => readFileSync(root.path(path)),
+    parsed: root.options.editor?.parsed,
   };
 }
 

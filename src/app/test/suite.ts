@@ -1,5 +1,5 @@
 import { isAbsolute, posix } from 'node:path';
-import { forwardSlashes } from '../../adapters/install/index.ts';
+import { type Locator, forwardSlashes } from '../../adapters/install/index.ts';
 import { Failure, type Diagnostics } from '../../base/index.ts';
 import { checkOverrides, loadTestFile, type TestFile } from '../../core/test-runner/index.ts';
 import type { Config } from '../../model/config/index.ts';
@@ -25,11 +25,12 @@ export async function loadSuite(
   config: Config,
   testDirectory: string,
   sink: Diagnostics,
+  locatorOf: (root: RootModule) => Locator = installedLocator,
 ): Promise<Suite> {
   checkTestDirectory(root, testDirectory, sink);
   const paths = testFiles(root, testDirectory);
   if (paths.length === 0) return { files: [], helpers: [] };
-  const modules = await loadTestModules(root, testDirectory, installedLocator(root), sink);
+  const modules = await loadTestModules(root, testDirectory, locatorOf(root), sink);
   const files = paths.flatMap((path) => {
     const helper = (run: string) => modules.find((one) => one.path === path && one.run === run)?.config;
     return loadTestFile(path, { root: config, helper, files: filesOnDisk(root) }, sink) ?? [];

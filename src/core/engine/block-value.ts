@@ -59,6 +59,7 @@ export function unknownObject({ schema }: ResourceNode): Value {
 }
 
 const unknownOf = memoise((block: BlockSchema): Value => {
+  if (block.isOpen) return Value.DYNAMIC;
   const type = impliedType(block);
   if (type.kind !== 'object') return Value.unknown(type);
   return Value.object(Array.from(type.attributes, ([name, attribute]) => [name, Value.unknown(attribute)]));

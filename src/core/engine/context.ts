@@ -22,6 +22,8 @@ export interface EngineContext {
   readonly deprecations?: Surroundings['deprecations'];
   /** Which tool to follow where they differ. By default, Terraform. */
   readonly peer?: Peer | undefined;
+  /** For an editor: one mistake hides no other. */
+  readonly keepsGoing?: boolean | undefined;
   readonly parallelism: number;
   readonly pacing?: Pacing | undefined;
   readonly stop: AbortSignal;

@@ -1,6 +1,6 @@
 import { instanceAddr } from '../../model/addrs/index.ts';
 import type { Diagnostics } from '../../base/index.ts';
-import { checkProviderReferences, type Import, type Resource } from '../../model/config/index.ts';
+import { checkProviderReferences, type Config, type Import, type Resource } from '../../model/config/index.ts';
 import {
   buildGraph,
   expand,
@@ -43,9 +43,14 @@ function checkImportTargets({ root, resources }: RefGraph, sink: Diagnostics): v
   for (const { to } of root.module.imports) {
     const id = [...to.modules.map(({ name }) => `module.${name}`), to.resource.id].join('.');
     const detail = `There is no resource block for ${id}. Write it, or remove the import.`;
-    if (to.modules.length > 0 && !resources.has(id))
+    if (to.modules.length > 0 && !resources.has(id) && !isUnloaded(root, to.modules))
       sink.error('Configuration for import target does not exist', detail, to.range);
   }
+}
+
+function isUnloaded({ module, children }: Config, [call, ...deeper]: Import['to']['modules']): boolean {
+  const child = call && children.get(call.name);
+  return child ? isUnloaded(child, deeper) : call !== undefined && module.moduleCalls.has(call.name);
 }
 
 export async function validateGraph(context: EngineContext, graph: RefGraph, recall: Recall): Promise<void> {

@@ -74,6 +74,7 @@ export class Walk {
       {
         ...rules,
         surroundings,
+        keepsGoing: context.keepsGoing,
         moduleStandIn: test && ((addr) => test.moduleOutputs(addr)),
         hideKeysOf: (block) => this.hideKeysOf(block),
         callProvider: (...call) => this.#call(...call),

@@ -106,9 +106,11 @@ export class Binder {
         return to ? { to } : this.#undeclared('local value', reference.name, nodes.locals.keys(), traversal, reach);
       }
       case 'module': {
-        const { children } = reach.config;
+        const { children, module } = reach.config;
         const child = children.get(reference.name);
-        if (!child) return this.#undeclared('module', reference.name, children.keys(), traversal, reach);
+        // A call that could not be loaded has been reported, and its value is unknown.
+        if (!child && module.moduleCalls.has(reference.name)) return undefined;
+        if (!child) return this.#undeclared('module', reference.name, module.moduleCalls.keys(), traversal, reach);
         const read = outputRead(child, traversal);
         const { output } = reference;
         // As in Terraform, only a plain reference to a declared output waits for less than the whole module.

@@ -4,7 +4,7 @@ import type { Config, ResolvedProvider, Resource } from '../../model/config/inde
 import type { ResourceSchema } from '../../model/schema/index.ts';
 import { reportCycles } from './cycles.ts';
 import { addNode, nodesOf, type ModuleNodes, type Node, type RefGraph, type Schemas } from './graph.ts';
-import { linkNode, linkRemoved, providerNode } from './link.ts';
+import { linkNode, linkRemoved, linkUnloadedCalls, providerNode } from './link.ts';
 
 /**
  * Checks every reference on the way. Undefined if there is a cycle: nothing may be evaluated then.
@@ -37,6 +37,7 @@ export function linkGraph(
   for (const node of graph.nodes) linkNode(graph, node, sink);
   for (const [config, { views }] of graph.modules) {
     linkRemoved(graph, config, sink);
+    linkUnloadedCalls(graph, config, sink);
     const whole = views.get('');
     if (whole) for (const to of everythingInside(graph, config)) whole.edges.push({ to });
   }

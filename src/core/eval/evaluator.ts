@@ -20,6 +20,7 @@ import { computeValidation, computeVariable } from './variables.ts';
 type Work<T> = (scope: ModuleScope, sink: Diagnostics) => T;
 
 const FINISHED: Outcome = { status: 'ok', value: Value.NULL };
+const UNKNOWN: Outcome = { status: 'ok', value: Value.DYNAMIC };
 
 /**
  * Gives each node its value in each module instance, once. A cell awaits the cells that it refers to and then
@@ -190,7 +191,9 @@ export class Evaluator {
     if (existing) return existing;
     const cell: Cell = {
       outcome: undefined,
-      promise: this.#compute(node, module).then((outcome) => (cell.outcome = outcome)),
+      promise: this.#compute(node, module).then(
+        (outcome) => (cell.outcome = outcome === FAILED && this.phase.keepsGoing ? UNKNOWN : outcome),
+      ),
     };
     module.cells.set(node, cell);
     return cell;

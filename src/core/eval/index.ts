@@ -1,3 +1,4 @@
+export { Binder } from './bind.ts';
 export { buildGraph, linkGraph } from './build-graph.ts';
 export { enclosing, FAILED, worse, type ModuleInstance, type Outcome, type Status } from './cell.ts';
 export { createBeforeDestroyNodes, dependencyIds, downstreamOf, resourceDependencies, upstreamOf } from './closures.ts';
@@ -6,10 +7,11 @@ export { reportCycles } from './cycles.ts';
 export { ignoresDeprecations, reportDeprecations } from './deprecation.ts';
 export { Evaluator } from './evaluator.ts';
 export * from './expansion.ts';
-export { componentsOf, nodesOf, targetsOf } from './graph.ts';
+export { addNode, componentsOf, nodesOf, targetsOf } from './graph.ts';
 export type { Edge, Node, NodeOf, ProviderNode, RefGraph, ResourceNode, Schemas } from './graph.ts';
 export type { InputValue, Phase } from './phase.ts';
 export type { CallProvider } from './provider-functions.ts';
 export { inputValues, Recall, sameInputs } from './recall.ts';
+export { parseReference } from './reference.ts';
 export type { FunctionTable, Place, Surroundings } from './scope.ts';
 export { finalValue } from './variables.ts';

@@ -97,6 +97,17 @@ export function linkRemoved(graph: RefGraph, config: Config, sink: Diagnostics):
   }
 }
 
+/** Checks the references in the calls whose modules could not be loaded. Only an editor goes on with those. */
+export function linkUnloadedCalls(graph: RefGraph, config: Config, sink: Diagnostics): void {
+  for (const call of config.module.moduleCalls.values()) {
+    if (config.children.has(call.name)) continue;
+    const binder = new Binder(graph, addNode(graph, config, call.name, call.range, { kind: 'probe' }), sink);
+    const inputs = Array.from(call.inputs.values(), ({ expression }) => expression);
+    linkRepetition(call, call.dependsOn, config, binder);
+    binder.expressions(inputs, { config, repetition: call });
+  }
+}
+
 function linkProvisioners(owner: Pick<Resource, 'connection' | 'provisioners'>, reach: Reach, binder: Binder): void {
   const blocks = [owner.connection, ...owner.provisioners.flatMap((step) => [step, step.connection])];
   for (const block of blocks) if (block) binder.expressions(attributeExpressions(block.body), reach);

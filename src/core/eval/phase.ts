@@ -43,6 +43,8 @@ export interface Phase {
 
   /** Results of earlier evaluations that still hold in this phase. */
   readonly recall?: Recall | undefined;
+  /** What failed counts as unknown, so that the mistakes in its dependants are found too. */
+  readonly keepsGoing?: boolean | undefined;
   /** Outputs that are not evaluated again, by address. */
   readonly knownOutputs?: ReadonlyMap<string, Value> | undefined;
   /** An object of outputs that stands for a module instance, inside which nothing is then evaluated. */

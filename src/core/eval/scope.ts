@@ -106,6 +106,8 @@ export class ModuleScope implements Scope {
         return self;
       case 'caller':
         return self ?? Value.DYNAMIC;
+      case 'module':
+        return Value.DYNAMIC;
       case 'count':
         return instance?.keyValue;
       case 'each':

@@ -10,7 +10,7 @@ const VARIABLE = bodySchema(
   ['type', 'default', 'description', 'sensitive', 'ephemeral', 'nullable', 'const', 'deprecated'],
   ['validation'],
 );
-const RESERVED_NAMES: ReadonlySet<string> = new Set([
+export const RESERVED_NAMES: ReadonlySet<string> = new Set([
   'source',
   'version',
   'providers',

@@ -42,6 +42,7 @@ export function parseConfigFile(
   path: string,
   sink: Diagnostics,
 ): Omit<ConfigFile, 'role'> | undefined {
+  if (files.parsed) return files.parsed(path);
   const source = readSource(files, path, sink);
   return source && { source, body: (path.endsWith('.json') ? parseJsonFile : parseFile)(source, sink) };
 }

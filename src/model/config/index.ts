@@ -11,7 +11,7 @@ export {
   staticReference,
 } from './decode-basics.ts';
 export { decodeProvider, decodeProviderReference, providerKey } from './decode-provider.ts';
-export { decodeVariable } from './decode-variable.ts';
+export { decodeVariable, RESERVED_NAMES } from './decode-variable.ts';
 export { earlyScope, type EarlyConfig } from './early-scope.ts';
 export { isConfigFileName, parseConfigFile } from './files.ts';
 export { loadConfig } from './load-config.ts';

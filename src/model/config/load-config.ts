@@ -75,7 +75,7 @@ class Loader {
   /** Checks a node and loads its children. Their diagnostics keep the order of the calls, whichever finishes first. */
   async #complete(config: ConfigNode, { diagnostics }: Folder, sink: Diagnostics): Promise<void> {
     sink.addAll(diagnostics.list);
-    if (diagnostics.hasErrors || this.versionErrors.hasErrors) return;
+    if ((diagnostics.hasErrors || this.versionErrors.hasErrors) && !this.#options.keepsGoing) return;
     checkCallArguments(config, this.#options, sink);
     checkProviderPassing(config, sink);
     checkProviderKeys(config, sink);

@@ -259,6 +259,8 @@ export interface ConfigFiles {
   /** The names of the files (not folders) in a folder; undefined if there is no such folder. */
   list(dir: string): readonly string[] | undefined;
   read(path: string): Uint8Array;
+  /** An editor has parsed its files already, and reports their syntax errors itself. */
+  readonly parsed?: ((path: string) => { source: SourceFile; body: Body } | undefined) | undefined;
 }
 
 export interface ModuleRequest {
@@ -296,4 +298,6 @@ export interface LoadOptions extends EarlyInputs {
   readonly onStandIn?: (() => void) | undefined;
   /** Also read the root's `.tfquery.hcl` files, which hold `list` blocks. */
   readonly includeQueries?: boolean | undefined;
+  /** Loads the calls of a module that has errors too, as far as that is possible. */
+  readonly keepsGoing?: boolean | undefined;
 }

@@ -7,7 +7,7 @@ import { isSingle } from './nesting.ts';
 /** Reports steps that no object of this schema could have. */
 export function checkTraversal(block: BlockSchema, steps: readonly TraversalStep[], sink: Diagnostics): void {
   const [step, ...rest] = steps;
-  if (!step) return;
+  if (!step || block.isOpen) return;
   if (step.kind === 'index') {
     const detail = 'This is one object, not a collection. Name its attribute after a dot, like .id';
     sink.error('Invalid index operation', detail, step.range);

@@ -14,6 +14,8 @@ export interface BlockSchema extends Documentation {
   readonly blocks: ReadonlyMap<string, NestedBlockSchema>;
   /** Of a nested block: the provider may fill it in where the configuration has none. */
   readonly computed?: boolean | undefined;
+  /** It stands in for a schema that is not at hand, so its objects may have any attribute. */
+  readonly isOpen?: boolean | undefined;
 }
 
 export interface AttributeSchema extends Documentation {
