@@ -2,6 +2,7 @@
 import { build } from 'esbuild';
 import { BUNDLE_OPTIONS, bundlePlugins } from './bundle-options.mjs';
 import { fillCodeCache, writeBundle } from './code-cache.mjs';
+import { languageServer } from './language-server.mjs';
 import { root } from './prepare.mjs';
 
 try {
@@ -9,7 +10,7 @@ try {
     ...BUNDLE_OPTIONS,
     entryPoints: { cli: 'src/cli/main.ts' },
     write: false,
-    plugins: bundlePlugins(),
+    plugins: [languageServer(root, BUNDLE_OPTIONS, bundlePlugins), ...bundlePlugins()],
   });
   writeBundle(root, outputFiles[0].text);
   fillCodeCache(root);

@@ -39,6 +39,7 @@ const TOOLS = {
   moto: ['moto=5.1.22', 'flask', 'flask-cors'],
   stores: ['consul=1.7.3', 'etcd=3.4.16', 'kubernetes-server=1.34.3'],
   vault: ['vault=2.0.1'],
+  editor: ['nvim=0.12.2'],
 };
 
 /** Node for Windows, which runs under Wine. */

@@ -47,8 +47,9 @@ export const LAYERS: Record<string, string[]> = {
   ...PURE_LAYERS,
   ...OUTWARD_LAYERS,
   app: BELOW_APP,
-  cli: [...BELOW_APP, 'views'],
+  cli: [...BELOW_APP, 'views', 'lsp'],
   library: [...BELOW_APP, 'views'],
+  lsp: [...BELOW_APP, 'views'],
 };
 
 /** Files that a layer may import past an index. A front end does so to load only the part that it runs. */
@@ -56,4 +57,5 @@ export const REACHES_INTO: Record<string, string[]> = {
   views: ['app/events.ts', 'app/root-reports.ts'],
   cli: ['app/**', 'views/**'],
   library: ['app/**', 'views/**'],
+  lsp: ['app/**'],
 };

@@ -38,6 +38,7 @@ export const COMMANDS: readonly CommandEntry[] = [
     load: () => import('./commands/init.ts'),
   },
   { name: 'test', synopsis: 'Run the tests in .tftest.hcl files', load: () => import('./commands/run-tests.ts') },
+  { name: 'lsp', synopsis: 'Run the language server, for an editor', load: () => import('./commands/lsp.ts') },
   ...WORKSPACE_COMMANDS,
   // Their name before Terraform 0.10.
   ...WORKSPACE_COMMANDS.map((entry) => ({

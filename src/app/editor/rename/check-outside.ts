@@ -1,0 +1,124 @@
+// A root module's variables and outputs have users outside its files. One that is missed falls back on a default in silence.
+import { statSync } from 'node:fs';
+import { basename, dirname, relative } from 'node:path';
+import { forwardSlashes } from '../../../adapters/install/index.ts';
+import { isWithin } from '../../../system/files/index.ts';
+import { attributesOf } from '../names/declarations.ts';
+import { ALL_OUTPUTS, type Occurrence } from '../names/reference-reader.ts';
+import { kindOf } from '../project/file-kinds.ts';
+import { argumentOf } from '../project/module-calls.ts';
+import { mentions } from '../project/parsed-file.ts';
+import { isRoot, occurrencesOf, placeOf, refuse, type Subject } from './subject.ts';
+
+/** No script or workflow is larger. */
+const MOST_SCRIPT_BYTES = 2 ** 20;
+const PROSE_OR_STATE = /\.(md|rst|txt|adoc|log|tfstate|backup|tfplan|png|jpe?g|gif|svg|pdf|zip|gz)$/i;
+const OTHER_READERS = /\b(terraform_remote_state|tfe_outputs)\b/;
+
+export function checkVariable(subject: Subject, renamed: readonly Occurrence[]): void {
+  const { workspace, survey, outlines, folder, id, name, newName } = subject;
+  const names = [name, newName];
+  const named = (text: string): boolean => names.some((one) => mentions(text, one));
+  const wrapper = findScript(subject, (text, path) => isWrapper(path) && named(text));
+  if (wrapper) refuse(`${placeOf(subject, wrapper)} may set the variable, and loam does not edit that file.`);
+  if (!isRoot(subject, folder)) return;
+
+  const inEnvironment = names.find((one) => workspace.session.env[`TF_VAR_${one}`] !== undefined);
+  if (inEnvironment) refuse(`The environment sets TF_VAR_${inEnvironment}.`);
+  // A command may be spread over lines, or be built from a list.
+  const sets = (text: string): boolean =>
+    names.some((one) => mentions(text, `TF_VAR_${one}`) || (/-var(?![\w-])/.test(text) && assigns(text, one)));
+  const script = findScript(subject, sets);
+  if (script)
+    refuse(`${placeOf(subject, script)} sets the variable with TF_VAR_ or -var, and loam does not edit that file.`);
+  const hasDefault = outlines
+    .of(folder)
+    .get(id)!
+    .some(({ block }) => argumentOf(block!.body, 'default'));
+  if (hasDefault && ['cloud', 'remote'].includes(workspace.backendOf(folder) ?? ''))
+    refuse('The remote workspace may set the variable, and its default would then take over without a word.');
+
+  const setIn = (path: string): string | undefined => {
+    const file =
+      kindOf(path) === 'variables' && named(workspace.files.source(path)?.text ?? '') && workspace.files.parsed(path);
+    return file ? attributesOf(file.body).find((one) => names.includes(one.name))?.name : undefined;
+  };
+  const isStray = (path: string, owner?: string): boolean => {
+    const set = owner === folder ? undefined : setIn(path);
+    if (set === undefined) return false;
+    // A file in a subfolder is its module's own, unless this module lies under that one too.
+    return !owner || !outlines.of(owner).has(`var.${set}`) || (dirname(path) !== owner && isWithin(owner, folder));
+  };
+  const stray =
+    survey.others.find((path) => isStray(path)) ??
+    [...survey.owned].flatMap(([owner, paths]) => paths.filter((path) => isStray(path, owner)))[0];
+  if (stray) refuse(`${placeOf(subject, stray)} sets that name, and it is not clear for which module.`);
+
+  checkSharedFiles(subject, renamed);
+}
+
+/** A variable file that is not read by itself may be given to another root module too. */
+function checkSharedFiles(subject: Subject, renamed: readonly Occurrence[]): void {
+  const { survey, outlines, folder, id } = subject;
+  if (!renamed.some(({ range }) => kindOf(range.file.name) === 'variables')) return;
+  const rivals = [...survey.owned.keys()].filter(
+    (other) => other !== folder && isRoot(subject, other) && outlines.of(other).has(id),
+  );
+  for (const { range } of rivals.length > 0 ? renamed : []) {
+    const path = range.file.name;
+    if (kindOf(path) !== 'variables') continue;
+    const below = dirname(path) === folder ? undefined : rivals.find((other) => isWithin(folder, other));
+    if (below)
+      refuse(`${placeOf(subject, range)} may serve ${placeOf(subject, below)} too, which has a variable of that name.`);
+    const spellings = rivals.map((other) => forwardSlashes(relative(other, path)));
+    const script = findScript(subject, (text) => spellings.some((spelling) => text.includes(spelling)));
+    if (script)
+      refuse(`${placeOf(subject, range)} may serve another module too, since ${placeOf(subject, script)} names it.`);
+  }
+}
+
+export function checkOutput(subject: Subject): void {
+  const { workspace, survey, folder, name } = subject;
+  const [whole] = occurrencesOf(subject, ALL_OUTPUTS);
+  if (whole)
+    refuse(
+      `At ${placeOf(subject, whole.range)} all the module's outputs are used as one value, so their names may matter there.`,
+    );
+  const wrapper = findScript(subject, (text, path) => isWrapper(path) && mentions(text, `outputs.${name}`));
+  if (wrapper) refuse(`${placeOf(subject, wrapper)} may read the output, and loam does not edit that file.`);
+  if (!isRoot(subject, folder)) return;
+  for (const [owner, paths] of survey.owned) {
+    const texts = owner === folder ? [] : paths.map((path) => workspace.files.source(path)?.text ?? '');
+    const at = texts.some((text) => OTHER_READERS.test(text)) ? texts.findIndex((text) => readsMember(text, name)) : -1;
+    if (at >= 0)
+      refuse(
+        `${placeOf(subject, paths[at]!)} may read it from the state, where it keeps its old name until this module is applied. Add the new output beside it, apply, and then change its readers.`,
+      );
+  }
+}
+
+function assigns(text: string, name: string): boolean {
+  return text
+    .split('=')
+    .slice(0, -1)
+    .some((part) => part.endsWith(name) && mentions(part.slice(-name.length - 1), name));
+}
+
+/** As `.name`, or as a string for an index or `lookup`. */
+function readsMember(text: string, name: string): boolean {
+  const withoutOwn = text.replace(/\b(var|local)\.[\w-]+|^(variable|output) .*/gm, '');
+  return withoutOwn.includes(`"${name}"`) || mentions(withoutOwn.replaceAll('.', ' .'), `.${name}`);
+}
+
+/** Terragrunt's files and their like, which hand inputs to a module and read its outputs. */
+function isWrapper(path: string): boolean {
+  return /\.hcl(\.json)?$/.test(path) && !kindOf(path) && !/^\.|\.(pkr|nomad)\.hcl$/.test(basename(path));
+}
+
+function findScript({ workspace, survey }: Subject, fits: (text: string, path: string) => boolean): string | undefined {
+  return survey.others.find((path) => {
+    if (PROSE_OR_STATE.test(path) || !workspace.files.stampOf(path)) return false;
+    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    return size <= MOST_SCRIPT_BYTES && fits(workspace.files.source(path)?.text ?? '', path);
+  });
+}
