@@ -30,7 +30,6 @@ export const DIAGNOSTIC_CODES = {
   'Backend config contains sensitive values': 'backend-config-contains-sensitive-values',
   'Backend configuration changed': 'backend-configuration-changed',
   'Backend configuration ignored': 'backend-configuration-ignored',
-  'Backend initialization required, please run "loam init"': 'backend-initialization-required-please-run-loam-init',
   'Backend initialization required, please run "terraform init"':
     'backend-initialization-required-please-run-terraform-init',
   'Backend setting works on one machine': 'backend-setting-works-on-one-machine',
@@ -673,7 +672,6 @@ export const DIAGNOSTIC_CODES = {
   'Reserved block type name in … block': 'reserved-block-type-name',
   'Reserved symbol name': 'reserved-symbol-name',
   'resource address "…" does not exist in the configuration.': 'resource-address-does-not-exist-in-the-configuration',
-  'Resource already managed by loam': 'resource-already-managed-by-loam',
   'Resource already managed by Terraform': 'resource-already-managed-by-terraform',
   'Resource instance is not tainted': 'resource-instance-is-not-tainted',
   'Resource instance keys not allowed': 'resource-instance-keys-not-allowed',
@@ -718,7 +716,7 @@ export const DIAGNOSTIC_CODES = {
     'the-migrate-state-and-reconfigure-options-are-mutually-exclusive',
   'The -upgrade flag conflicts with -lockfile=readonly.': 'the-upgrade-flag-conflicts-with-lockfile-readonly',
   'The -… option has no effect': 'option-has-no-effect',
-  'The `loam state identities` command requires the `-json` flag':
+  'The `terraform state identities` command requires the `-json` flag.':
     'the-loam-state-identities-command-requires-the-json-flag',
   'The address is taken': 'the-address-is-taken',
   'The backend did not answer': 'the-backend-did-not-answer',
@@ -821,6 +819,7 @@ export const DIAGNOSTIC_CODES = {
   'Upload failed': 'upload-failed',
   'Upstream output is not known yet': 'upstream-output-is-not-known-yet',
   'Upstream state has changed': 'upstream-state-has-changed',
+  'Value depends on line endings': 'value-depends-on-line-endings',
   'Value for undeclared variable': 'value-for-undeclared-variable',
   'Value for var.… unavailable': 'variable-value-unavailable',
   'Values for undeclared variables': 'values-for-undeclared-variables',

@@ -41,7 +41,7 @@ export function readRecord(root: RootModule): BackendRecord | undefined {
   } catch (cause) {
     if (!(cause instanceof ValueError)) throw cause;
     const detail = `${root.dataDirName}/terraform.tfstate, which says where the state is kept, cannot be used. It holds no resources. To write it anew, run: loam init -reconfigure`;
-    throw new Failure('Backend initialization required, please run "loam init"', detail, { cause });
+    throw new Failure('Backend initialization required, please run "terraform init"', detail, { cause });
   }
 }
 

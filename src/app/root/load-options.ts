@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { Diagnostics } from '../../base/index.ts';
 import { builtinFunctions } from '../../language/functions/index.ts';
 import { standInVersion, type EarlyInputs, type LoadOptions } from '../../model/config/index.ts';
 import { isFile, readText } from '../../system/files/index.ts';
@@ -17,9 +18,12 @@ const VERSION_FILE = '.terraform-version';
 export function earlyInputs(root: RootModule): EarlyInputs {
   let variables: ReadonlyMap<string, GivenVariable> | undefined;
   let functions = root.options.editor?.functions;
+  const found = new Diagnostics();
   return {
     rootVariable(variable, sink) {
-      const given = (variables ??= readGivenVariables(root, sink)).get(variable.name);
+      const given = (variables ??= readGivenVariables(root, found)).get(variable.name);
+      // Each reader is told of a broken file, and so does not take its variable for missing.
+      sink.addAll(found.list);
       return given && givenValue(given, variable, sink);
     },
     function: (name) =>

@@ -16,11 +16,10 @@ export async function rootVariables(
   known: ReadonlyMap<string, InputValue> = new Map(),
 ): Promise<Map<string, InputValue>> {
   const { session, sink } = root;
-  const given = readGivenVariables(root, sink);
-  reportUndeclared(root, given, module);
+  const { given, isWhole } = readChecked(root, module);
   const values = new Map(known);
   for (const [name, variable] of [...module.variables].sort(([a], [b]) => compareText(a, b))) {
-    const isNeeded = !given.has(name) && !known.has(name) && !variable.default && missing === 'ask';
+    const isNeeded = isWhole && !given.has(name) && !known.has(name) && !variable.default && missing === 'ask';
     const isSecret = variable.sensitive || variable.ephemeral;
     const text =
       isNeeded && !sink.hasErrors
@@ -36,10 +35,9 @@ export async function rootVariables(
 /** A saved plan fixes its variables, but for the ephemeral ones, which it cannot hold. */
 export function applyTimeVariables(root: RootModule, module: Module, plan: Plan): Map<string, InputValue> {
   const { sink } = root;
-  const given = readGivenVariables(root, sink);
-  reportUndeclared(root, given, module);
+  const { given, isWhole } = readChecked(root, module);
   const values = new Map<string, InputValue>();
-  for (const [name, variable] of module.variables) {
+  for (const [name, variable] of isWhole ? module.variables : []) {
     const source = given.get(name);
     const input = source && inputOf(source, variable, sink);
     if (variable.ephemeral && input) values.set(name, input);
@@ -52,6 +50,15 @@ export function applyTimeVariables(root: RootModule, module: Module, plan: Plan)
     }
   }
   return values;
+}
+
+/** A broken file may well hold what seems to be missing, and what was read of it may be no variable at all. */
+function readChecked(root: RootModule, module: Module): { given: Map<string, GivenVariable>; isWhole: boolean } {
+  const errors = root.sink.errorCount;
+  const given = readGivenVariables(root, root.sink);
+  const isWhole = root.sink.errorCount === errors;
+  if (isWhole) reportUndeclared(root, given, module);
+  return { given, isWhole };
 }
 
 /** Whether it was given for this very request, and not by the environment or an automatic file. */

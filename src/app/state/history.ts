@@ -1,5 +1,11 @@
 import { type Cipher, readStateBytes, type WritePermit } from '../../adapters/backend/index.ts';
-import { listHistory, trackedIn, type HistoryEntry, readSnapshot } from '../../adapters/recovery/index.ts';
+import {
+  listHistory,
+  needsRecovery,
+  trackedIn,
+  type HistoryEntry,
+  readSnapshot,
+} from '../../adapters/recovery/index.ts';
 import { Failure, STORED_TERRAFORM_VERSION, unlessFailure } from '../../base/index.ts';
 import type { StateFile } from '../../model/state/index.ts';
 import { RootModule } from '../root/root-module.ts';
@@ -12,6 +18,9 @@ import { recoverAndTell } from './recovery.ts';
 
 const HISTORY_IS_OFF =
   'No new snapshots of this state are kept. To keep them, set LOAM_STATE_HISTORY=1, or state_history = true in loam.hcl.';
+
+const JOURNAL_WAITS =
+  'A run here was cut short, so it added no snapshot. What it had finished is in its journal. To bring that into the state and see it, run: loam state list';
 
 export type HistoryRow = {
   readonly serial: number;
@@ -34,6 +43,7 @@ export function stateHistory(root: RootModule): Promise<HistoryRow[]> {
         instances: file?.state.size,
       });
     }
+    if (needsRecovery(place)) root.notice(JOURNAL_WAITS);
     if (!place.keepsHistory) root.notice(HISTORY_IS_OFF);
     return found;
   });

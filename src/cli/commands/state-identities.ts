@@ -13,7 +13,7 @@ export const command = defineCommand({
   flags: { json: switchFlag('Print JSON. Required.'), ...LISTING },
   async run(caller) {
     if (!caller.flags.json)
-      throw new Failure('The `loam state identities` command requires the `-json` flag', 'Add -json.');
+      throw new Failure('The `terraform state identities` command requires the `-json` flag.', 'Add -json.');
     const identities = (await listInstances(openRoot(caller), caller.args, caller.flags.id)).flatMap(
       ({ addr, current }): [string, Json][] =>
         current?.identity === undefined ? [] : [[addr.id, parseJson(current.identity)]],

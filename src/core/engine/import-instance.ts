@@ -25,7 +25,7 @@ export async function importInstance(
 ): Promise<State | undefined> {
   if (state.get(addr.id)?.current) {
     const detail = `The state already has an object at ${addr.id}. To put another there, first run: loam state rm '${addr.id}'`;
-    return void context.sink.error('Resource already managed by loam', detail);
+    return void context.sink.error('Resource already managed by Terraform', detail);
   }
   checkProviderReferences(context.config, context.sink);
   if (context.sink.hasErrors) return undefined;

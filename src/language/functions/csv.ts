@@ -1,5 +1,5 @@
 import { plural } from '../../base/index.ts';
-import { normalizeText, objectOf, quoteText, STRING, Value } from '../values/index.ts';
+import { foreignSeparator, normalizeText, objectOf, quoteText, STRING, Value } from '../values/index.ts';
 import { refusal } from './define.ts';
 
 const UNQUOTED = /[^,\n"]*/y;
@@ -16,13 +16,19 @@ export function decodeCsv(text: string): Value {
   const type = objectOf([...columns.keys()].map((name) => [name, STRING]));
   const objects = rows.map((row, at) => {
     if (row.length !== header.length) {
-      throw refusal(`row ${at + 2} of the CSV has ${plural(row.length, 'field')}, but the header has ${header.length}`);
+      const problem = `row ${at + 2} of the CSV has ${plural(row.length, 'field')}, but the header has ${header.length}`;
+      throw refusal(problem + separatorNote(text));
     }
     const attributes = new Map<string, Value>();
     for (const name of type.attributes.keys()) attributes.set(name, Value.string(row[columns.get(name)!]!));
     return Value.sortedObject(attributes, type);
   });
   return Value.list(type, objects);
+}
+
+function separatorNote(text: string): string {
+  const note = foreignSeparator(/[^\r\n]+/.exec(text)![0]);
+  return note ? `: ${note}` : '';
 }
 
 function records(text: string): string[][] {
@@ -33,7 +39,10 @@ function records(text: string): string[][] {
     for (; ; at++) {
       const end = fieldEnd(text, at);
       if (end < 0 || (end < text.length && text[end] !== ',' && text[end] !== '\n')) {
-        throw refusal(`line ${text.slice(0, at).split('\n').length} of the CSV has a stray or unclosed quote`);
+        const line = text.slice(0, at).split('\n').length;
+        const isPadded = /^[ \t]+"/.test(text.slice(at, end + 1));
+        const fault = isPadded ? 'white space between a comma and a quote' : 'a stray or unclosed quote';
+        throw refusal(`line ${line} of the CSV has ${fault}${separatorNote(text)}`);
       }
       row.push(text[at] === '"' ? text.slice(at + 1, end - 1).replaceAll('""', '"') : text.slice(at, end));
       at = end;

@@ -1,5 +1,6 @@
 import { didYouMean, plural, type Diagnostics, type Range } from '../../base/index.ts';
 import {
+  csvHeaderHint,
   friendlyName,
   isSecret,
   isWhole,
@@ -61,9 +62,14 @@ function describeMissingAttribute(value: Value, name: string): string {
 }
 
 function suggestKey(value: Value, name: string): string {
-  if (isSecret(value)) return '';
-  if (value.isKnown) return didYouMean(name, value.entries().keys());
-  return value.type.kind === 'object' ? didYouMean(name, value.type.attributes.keys()) : '';
+  const names = visibleNames(value);
+  return csvHeaderHint(name, names) || didYouMean(name, names);
+}
+
+function visibleNames(value: Value): string[] {
+  if (isSecret(value)) return [];
+  if (value.isKnown) return [...value.entries().keys()];
+  return value.type.kind === 'object' ? [...value.type.attributes.keys()] : [];
 }
 
 /** No message quotes the key, which may be a secret. */
@@ -107,7 +113,7 @@ function findElement(collection: Value, givenKey: Value): Value | string {
     return (
       collection.get(key.asString()) ??
       unknownMember(collection, key.asString()) ??
-      `The ${kind} has no element with this key. For a fallback, use lookup() or try().`
+      `The ${kind} has no element with this key.${(!isSecret(givenKey) && csvHeaderHint(key.asString(), visibleNames(collection))) || ' For a fallback, use lookup() or try().'}`
     );
   }
   const position = toInteger(key.asNumber()) ?? -1;

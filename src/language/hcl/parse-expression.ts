@@ -88,7 +88,11 @@ function readTerm(cursor: Cursor): Expression {
 function describeBadStart(cursor: Cursor, kind: number): string {
   if (kind === T.NEWLINE)
     return 'The line ends where a value should start. To go on in the next line, use parentheses.';
-  if (cursor.tokens.text.startsWith('<<', cursor.tokens.starts[cursor.index])) {
+  const { text, starts } = cursor.tokens;
+  if (text.startsWith('<<', starts[cursor.index])) {
+    const marker = /^(<<-?[\p{ID_Continue}-]+)[^\S\r\n]+\r?\n/u.exec(text.slice(starts[cursor.index]))?.[1];
+    if (marker)
+      return `There are spaces after ${marker}, which editors do not show. Delete them: the line must end right after the name.`;
     return 'A heredoc starts with <<NAME and then a line break, with no space or comment between them.';
   }
   return 'A value should start here: a number, a quoted string, a name, or an opening bracket.';

@@ -1,5 +1,5 @@
 import { didYouMean, type Diagnostics, type SourceFile, type Summary } from '../../base/index.ts';
-import { parseNumber, Value } from '../values/index.ts';
+import { parseNumber, startsComment, Value } from '../values/index.ts';
 import type { Body } from './body.ts';
 import { MAX_NESTING, NestingError } from './cursor.ts';
 import { conflictHint, describeCharacter, reportEncoding } from './invalid-text.ts';
@@ -85,7 +85,8 @@ class JsonParser {
     const range = this.#file.range(start, Math.min(end, this.#text.length));
     const codePoint = this.#text.codePointAt(start) ?? 0;
     const cause = codePoint >= 0x80 ? `This is ${describeCharacter(codePoint)}.` : conflictHint(range);
-    this.#sink.error(summary, cause || detail, range);
+    const comment = startsComment(this.#text, start) && 'JSON allows no comments. Delete this one.';
+    this.#sink.error(summary, cause || comment || detail, range);
     return undefined;
   }
 
@@ -106,10 +107,7 @@ class JsonParser {
     const word = this.#match(WORD);
     const text = word ?? this.#match(NUMBER_LIKE);
     if (text === undefined)
-      return this.#fail(
-        'Invalid start of value',
-        'No JSON value starts like this. JSON has no comments, and its strings go in double quotes.',
-      );
+      return this.#fail('Invalid start of value', 'No JSON value starts like this. Strings go in double quotes.');
     const range = this.#file.range(start, this.#at);
     if (word === undefined) {
       const number = NUMBER.test(text) ? parseNumber(text) : undefined;

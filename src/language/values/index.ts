@@ -27,3 +27,4 @@ export { unify } from './unify.ts';
 export * from './value-json.ts';
 export * from './value.ts';
 export * from './walk.ts';
+export * from './csv-header.ts';

@@ -22,6 +22,10 @@ export class JsonSyntaxError extends ValueError {
   }
 }
 
+export function startsComment(text: string, at: number): boolean {
+  return /^(?:#|\/[/*])/.test(text.slice(at, at + 2));
+}
+
 /** Decides between two values for one key. Without it, the later wins. */
 type DuplicateRule = (earlier: Json, later: Json) => Json;
 
@@ -44,7 +48,7 @@ class JsonParser {
     const json = this.value(0);
     this.peek();
     if (this.at < this.text.length)
-      throw new JsonSyntaxError('unexpected text after the JSON value', this.text, this.at, true);
+      throw new JsonSyntaxError(this.cause() ?? 'unexpected text after the JSON value', this.text, this.at, true);
     return json;
   }
 
@@ -146,6 +150,16 @@ class JsonParser {
   }
 
   private fail(problem: string): never {
-    throw new JsonSyntaxError(this.at >= this.text.length ? 'unexpected end of JSON' : problem, this.text, this.at);
+    const { text, at } = this;
+    const before = text.slice(0, at).trimEnd();
+    if (before.endsWith(',') && (text[at] === '}' || text[at] === ']'))
+      throw new JsonSyntaxError('JSON allows no comma after the last item, and there is one', text, before.length - 1);
+    throw new JsonSyntaxError(this.cause() ?? problem, text, at);
+  }
+
+  /** What is at this place, where that says more than what was expected. */
+  private cause(): string | undefined {
+    if (this.at >= this.text.length) return 'unexpected end of JSON';
+    return startsComment(this.text, this.at) ? 'JSON allows no comments, and one starts' : undefined;
   }
 }
