@@ -24,6 +24,7 @@ import { examineBackend } from './backend-settings.ts';
 import { examineDataFolder } from './data-folder.ts';
 import { type FileChange, applyEdits } from './edits.ts';
 import { type Finding, findingFrom } from './finding.ts';
+import { examineLineEndings } from './line-endings.ts';
 import { type LockCheckOptions, LockEntries } from './lock-entries.ts';
 import { conflictFinding, spareFinding } from './lock-findings.ts';
 import { examineChildBackends, examineSymlinks, railNotes } from './portability.ts';
@@ -59,6 +60,7 @@ export async function examine(
     ...errors,
     ...examineChildBackends(config),
     ...examineSymlinks(root, config),
+    ...(isLoaded ? examineLineEndings(root, config) : []),
     // After an error, a block that seems to be gone may only have failed to load.
     ...(isLoaded || config.module.backend ? await examineBackend(root, config.module) : []),
   ];

@@ -7,6 +7,7 @@ export type Check =
   | 'provider-sources'
   | 'child-backend'
   | 'symlinks'
+  | 'line-endings'
   | 'data-folder'
   | 'backend';
 

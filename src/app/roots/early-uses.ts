@@ -5,6 +5,7 @@ import { within } from '../../model/addrs/index.ts';
 import { Diagnostics, entryOf } from '../../base/index.ts';
 import { expand } from '../../core/eval/index.ts';
 import {
+  type CallExpression,
   type Expression,
   type Scope,
   evaluate,
@@ -93,6 +94,18 @@ export function earlyFiles(root: RootModule, top: Config): string[] | undefined 
     }
   }
   return paths.has(undefined) ? undefined : ([...paths] as string[]);
+}
+
+/** The calls that take the content of one file, where its path can be told. */
+export function fileReads(root: RootModule, top: Config): { call: CallExpression; path: string }[] {
+  const expressions = new Map<Module, readonly Expression[] | undefined>();
+  return moduleInstances(root, top, () => true).flatMap(({ config: { module }, scope }) =>
+    (entryOf(expressions, module, () => expressionsIn(module)) ?? []).flatMap(functionCallsOf).flatMap((call) => {
+      const isRead = FILE_FUNCTION.test(call.name) && !/file(set|exists)$/.test(call.name);
+      const value = isRead && call.args[0] ? quietly(call.args[0], scope).unmarked() : undefined;
+      return value?.isPresent && value.kind === 'string' ? { call, path: root.path(value.asString()) } : [];
+    }),
+  );
 }
 
 /** A pattern may leave its folder, as in "../shared/*.json". */
