@@ -18,6 +18,8 @@ export type InitStep =
   | 'empty'
   | 'done';
 
+export type ProgressPhase = 'refresh' | 'apply';
+
 /** Everything that the application tells a front end while it works. */
 export type AppEvent =
   | { readonly type: 'diagnostic'; readonly diagnostic: Diagnostic }
@@ -31,6 +33,9 @@ export type AppEvent =
   | { readonly type: 'download'; readonly label: string; readonly received: number; readonly total: number | undefined }
   | { readonly type: 'download-end'; readonly label: string }
   | { readonly type: 'engine'; readonly event: EngineEvent }
+  /** The engine's events until `progress-end` are of this many steps, if that is known. */
+  | { readonly type: 'progress-start'; readonly phase: ProgressPhase; readonly total: number | undefined }
+  | { readonly type: 'progress-end' }
   /** A saved plan was shown when it was made, so people need not see it again. */
   | { readonly type: 'planned'; readonly plan: Plan; readonly schemas: Schemas; readonly isSaved?: boolean }
   /** The plan has passed the gate. */

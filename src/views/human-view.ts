@@ -20,6 +20,7 @@ import type { Colors } from './colors.ts';
 import { INIT_STEPS } from './init-steps.ts';
 import { objectName } from './object-name.ts';
 import { planText, rule } from './plan-text.ts';
+import { Progress } from './progress.ts';
 import { planSummary } from './review/summary.ts';
 import { prefixed, rootsPlanText, rootsOutcomeText } from './roots-text.ts';
 import { StatusArea } from './status-area.ts';
@@ -39,11 +40,15 @@ export function humanView(options: ViewOptions): View {
     else for (const activity of activities.dueForReminder()) headline(reminder(activity));
   });
   const secretKeys: string[] = [];
-  const liveLines = (): string[] =>
-    activities
+  let progress: Progress | undefined;
+  // The count comes first, since the area cuts a long list at its end.
+  const liveLines = (): string[] => [
+    ...(progress?.lines() ?? []),
+    ...activities
       .running()
       .filter(secondsOf)
-      .map((one) => withoutSecretKeys(reminder(one), secretKeys));
+      .map((one) => withoutSecretKeys(reminder(one), secretKeys)),
+  ];
   const print = (text: string): void => screen.print(withoutSecretKeys(text, secretKeys), liveLines);
   const headline = (text: string): void => print(`${colors.bold(oneLine(text))}\n`);
 
@@ -61,6 +66,7 @@ export function humanView(options: ViewOptions): View {
 
   function showStep(event: EngineEvent): void {
     tally.note(event);
+    progress?.note(event);
     if (event.type === 'secret-keys' && !showSensitive) secretKeys.push(event.block);
     const line = eventLine(event, activities);
     if (line === undefined || (options.concise && isRoutine(event))) return;
@@ -68,13 +74,29 @@ export function humanView(options: ViewOptions): View {
     else headline(line);
   }
 
+  function showProgress(): void {
+    if (options.live) screen.show(liveLines());
+    else for (const line of progress!.dueForLog()) print(`${line}\n`);
+  }
+
+  function endProgress(): void {
+    progress?.close();
+    progress = undefined;
+    screen.show([]);
+  }
+
   function notify(event: AppEvent): void {
     switch (event.type) {
       case 'engine':
         return showStep(event.event);
+      case 'progress-start':
+        return void (progress = new Progress(event.phase, event.total, showProgress));
+      case 'progress-end':
+        return endProgress();
       case 'log':
         return print(`${printable(event.message)}\n`);
       case 'notice':
+        screen.show([]);
         return options.writeError(`${colors.yellow(printable(event.message))}\n\n`);
       case 'init':
         return print(`${initLine(event.step, colors)}\n`);
@@ -130,7 +152,7 @@ export function humanView(options: ViewOptions): View {
     close() {
       for (const view of rootViews.values()) view.close();
       activities.close();
-      screen.show([]);
+      endProgress();
     },
   };
 }

@@ -1,6 +1,7 @@
 import { StateRecorder } from '../../adapters/recovery/index.ts';
 import { apply, type EngineContext } from '../../core/engine/index.ts';
 import type { InputValue } from '../../core/eval/index.ts';
+import { countChanges } from '../../model/plan/index.ts';
 import { State } from '../../model/state/index.ts';
 import { policiesOf } from '../guards/guard.ts';
 import { RootModule } from '../root/root-module.ts';
@@ -25,9 +26,12 @@ export async function applyPlan(
   const admitProvider: EngineContext['admitProvider'] =
     policies && ((...seen) => policies.admitProvider(plan, ...seen));
   let state: State | undefined;
+  const { add, change, remove } = countChanges(plan);
+  root.session.notify({ type: 'progress-start', phase: 'apply', total: add + change + remove });
   try {
     state = await apply({ ...context, admitProvider }, plan, { variables, recorder });
   } finally {
+    root.session.notify({ type: 'progress-end' });
     context.stopwatch?.lap('apply');
     await recorder.finish((unsaved) => keepUnsaved(root, operation, unsaved));
     context.stopwatch?.lap('save state');

@@ -94,11 +94,26 @@ export async function makePlan(
   if (context.sink.hasErrors) return undefined;
   refuseUnfinishedMove(operation.stored.file?.state);
   const timestamp = new Date().toISOString().replace(/\.\d+Z$/, 'Z');
-  const made = await planWithSetAside(context, operation, { ...request, variables, timestamp });
+  root.session.notify({ type: 'progress-start', phase: 'refresh', total: objectsToRefresh(operation, request) });
+  const made = await planWithSetAside(context, operation, { ...request, variables, timestamp }).finally(() =>
+    root.session.notify({ type: 'progress-end' }),
+  );
   context.stopwatch?.lap('plan');
   const imported = made?.changes.flatMap(({ addr, importing }) => (importing && made.priorState.get(addr.id)) || []);
   checkImports(operation, imported ?? []);
   return made && checkReadingFitsState(root, config, made) ? made : undefined;
+}
+
+/** Undefined where only the plan will tell which of them it reads. */
+function objectsToRefresh(
+  { stored }: Operation,
+  { refresh, targets, excludes, invoke }: PlanRequest,
+): number | undefined {
+  if (refresh !== 'all' || targets.length + excludes.length > 0 || invoke) return undefined;
+  let count = 0;
+  for (const { addr, current, deposed } of stored.file?.state.instances() ?? [])
+    if (addr.resource.mode === 'managed') count += Number(current !== undefined) + deposed.size;
+  return count;
 }
 
 function startTimings(): Timings {
