@@ -1,10 +1,10 @@
 import type { Peer } from '../base/index.ts';
 import type { Schemas } from '../core/eval/index.ts';
 import type { Config } from '../model/config/index.ts';
-import type { Plan } from '../model/plan/index.ts';
+import { generatedBlocks, type Plan } from '../model/plan/index.ts';
 import { makeGuardedPlan } from './guards/guard.ts';
 import { writeMoves } from './moves/write.ts';
-import { checkGeneratedFileIsNew, generatedBlocks, writeGeneratedFile } from './operation/generated-file.ts';
+import { checkGeneratedFileIsNew, writeGeneratedFile } from './operation/generated-file.ts';
 import { type RunOptions, loadForOperation, withOperation } from './operation/operation.ts';
 import type { PlanRequest } from './operation/plan-request.ts';
 import { encodePlanFile } from './operation/saved-plans.ts';
@@ -35,7 +35,6 @@ export async function plan(root: RootModule, command: PlanCommand): Promise<Plan
   if (generateConfigOut !== undefined) checkGeneratedFileIsNew(root, generateConfigOut);
   const request = {
     ...command,
-    generateConfig: generateConfigOut !== undefined,
     isOnlyShown: !save,
     isSaved: save !== undefined,
   };
@@ -48,7 +47,7 @@ export async function plan(root: RootModule, command: PlanCommand): Promise<Plan
     const made = await makeGuardedPlan(operation, request, await rootVariables(root, config.module, 'ask'));
     if (!made) return undefined;
     save?.(await encodePlanFile(operation, made));
-    const generated = generatedBlocks(made);
+    const generated = generatedBlocks(made.changes);
     if (generateConfigOut && generated.length > 0) writeGeneratedFile(root, generateConfigOut, generated);
     const { schemas } = operation.context;
     root.session.notify({ type: 'planned', plan: made, schemas });

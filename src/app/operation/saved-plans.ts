@@ -4,13 +4,19 @@ import type { EngineContext } from '../../core/engine/index.ts';
 import { ValueError } from '../../language/values/index.ts';
 import { sourceParts } from '../../model/addrs/index.ts';
 import { allConfigs, loadConfig, type Config } from '../../model/config/index.ts';
-import { decodeSavedPlan, encodeSavedPlan, type Plan, type SavedPlan, isPlanBundle } from '../../model/plan/index.ts';
+import {
+  decodeSavedPlan,
+  encodeSavedPlan,
+  generatedBlocks,
+  type Plan,
+  type SavedPlan,
+  isPlanBundle,
+} from '../../model/plan/index.ts';
 import { decrypted, rootCipher } from '../backend/cipher.ts';
 import { bookmarkIn } from '../remote/run-bookmark.ts';
 import { commonLoadOptions } from '../root/load-options.ts';
 import { RootModule } from '../root/root-module.ts';
 import { withEngine } from './engine.ts';
-import { generatedBlocks } from './generated-file.ts';
 import type { Operation } from './operation.ts';
 
 const GENERATED_FILE = '(generated).tf';
@@ -28,7 +34,7 @@ export async function encodePlanFile(
   const configs = [...allConfigs(config)];
   const files = new Map(configs.flatMap(({ module }) => module.files.map(({ name, text }) => [name, text])));
   // The plan may change what it imports, and applying that needs the blocks.
-  const generated = generatedBlocks(plan);
+  const generated = generatedBlocks(plan.changes);
   if (generated.length > 0) files.set(GENERATED_FILE, `${generated.join('\n')}\n`);
   const saved: SavedPlan = {
     plan,

@@ -148,7 +148,7 @@ function refuseLocalOptions({ options: { stateFiles }, settings }: RootModule, r
     '-invoke': request.invoke,
     '-converge': request.allowDeferral,
     '-minimal-refresh': request.refresh === 'changed',
-    '-generate-config-out': request.generateConfig,
+    '-generate-config-out': request.generateConfigOut,
     '-parallelism': (request.parallelism ?? DEFAULT_PARALLELISM) !== DEFAULT_PARALLELISM,
     '-profile': request.profile,
     '-deprecation': request.deprecations,

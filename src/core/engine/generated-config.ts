@@ -1,21 +1,46 @@
 // Writes the arguments that would give an existing object.
-import { isIdentifier, quoteString, valueToHcl } from '../../language/hcl/index.ts';
-import { nestedObjects, type AttributeSchema, type BlockSchema } from '../../model/schema/index.ts';
-import { impliedValue, parseJson, ValueError, type Value } from '../../language/values/index.ts';
+import { Diagnostics, SourceFile } from '../../base/index.ts';
+import { isIdentifier, parseFile, quoteString, valueToHcl } from '../../language/hcl/index.ts';
+import { decodeBody, nestedObjects, type AttributeSchema, type BlockSchema } from '../../model/schema/index.ts';
+import { formatPath, impliedValue, parseJson, ValueError, type Value } from '../../language/values/index.ts';
+import { withoutFaults } from './generated-arguments.ts';
 import { accept } from './report.ts';
 import type { Subject } from './site.ts';
 import type { Walk } from './walk.ts';
 
 /** The inside of a resource block, indented once. The provider chooses the arguments if it can. */
-export async function generatedBody(
-  { graph, sink }: Walk,
-  { addr, home, schema, provider }: Subject,
-  state: Value,
-): Promise<string | undefined> {
-  if (!graph.schemas.get(home.provider.source)!.capabilities.generateResourceConfig)
-    return bodyText(schema.block, state, '  ', true);
-  const response = await provider.generateResourceConfig({ type: addr.resource.type, state });
-  return accept(response, { address: addr.id }, sink) ? bodyText(schema.block, response.config, '  ', true) : undefined;
+export async function generatedBody(walk: Walk, subject: Subject, state: Value): Promise<string | undefined> {
+  const { addr, home, schema, provider } = subject;
+  const { type } = addr.resource;
+  let object = state;
+  if (walk.graph.schemas.get(home.provider.source)!.capabilities.generateResourceConfig) {
+    const response = await provider.generateResourceConfig({ type, state });
+    if (!accept(response, { address: addr.id }, walk.sink)) return undefined;
+    object = response.config;
+  }
+  const textOf = (value: Value): string => bodyText(schema.block, value, '  ', true);
+  const whole = await readGenerated(walk, subject, textOf(object), new Diagnostics());
+  if (!whole) return textOf(object);
+  const valid = await withoutFaults(schema.block, whole, async (config) => {
+    const { diagnostics } = await provider.validateResourceConfig({ type, config });
+    const errors = diagnostics.filter(({ severity }) => severity === 'error');
+    return errors.map(({ summary, detail, path = [] }) => `${summary} ${detail} ${formatPath(path)}`);
+  });
+  return textOf(valid === whole ? object : valid);
+}
+
+/** What a plan would make of the text. */
+export async function readGenerated(
+  { evaluator }: Walk,
+  { schema }: Subject,
+  text: string,
+  sink: Diagnostics,
+): Promise<Value | undefined> {
+  return evaluator.within(
+    { module: evaluator.root },
+    (scope, found) => decodeBody(parseFile(new SourceFile('generated', text), found), schema.block, scope, found),
+    sink,
+  );
 }
 
 function bodyText(block: BlockSchema, object: Value, indent: string, isTop: boolean): string {

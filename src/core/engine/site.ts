@@ -18,6 +18,8 @@ export interface Subject {
   readonly node: ResourceNode | undefined;
   /** Set during a turn that may be one of more than `-parallelism`. */
   readonly turn?: Turn | undefined;
+  /** The block that was generated for it, if it has none of its own. */
+  readonly generated?: About['source'];
 }
 
 /** An instance that the configuration declares, with all its inputs ready. */
@@ -26,9 +28,14 @@ export interface Site extends Subject {
   readonly place: Place;
 }
 
-export function about({ addr, node, schema }: Pick<Subject, 'addr' | 'node' | 'schema'>): About {
+export function about({
+  addr,
+  node,
+  schema,
+  generated,
+}: Pick<Subject, 'addr' | 'node' | 'schema' | 'generated'>): About {
   const source = node && { body: node.resource.body, schema: schema.block, range: node.resource.range };
-  return { address: addr.id, source };
+  return { address: addr.id, source: source ?? generated };
 }
 
 export function providerName({ provider, providerKey }: ProviderPlace): string {

@@ -3,3 +3,4 @@ export * from './plan.ts';
 export * from './saved-plan.ts';
 export * from './changed-attributes.ts';
 export * from './renames.ts';
+export * from './generated.ts';

@@ -10,6 +10,7 @@ import type { LiveObject } from '../objects.ts';
 import { SecretSearch } from '../secret-search.ts';
 import type { Selection } from '../selection.ts';
 import { byResource, type InstancesByResource } from '../stored-values.ts';
+import type { Subject } from '../site.ts';
 import type { Walk } from '../walk.ts';
 import type { PlanOptions } from './options.ts';
 
@@ -21,6 +22,15 @@ export interface ImportRequest {
   identity: Value | undefined;
   /** The id or the identity is made from a secret. */
   readonly isSecret: boolean;
+}
+
+/** An imported object, and the block that was written for it. */
+export interface GeneratedResource {
+  readonly subject: Subject;
+  readonly request: ImportRequest;
+  readonly object: LiveObject;
+  readonly body: string;
+  readonly generatedConfig: string;
 }
 
 /** By block, what must wait for a later round because a deferred object depends on what it would delete. */
@@ -52,6 +62,7 @@ export class Draft {
   readonly invocations: ActionInvocation[] = [];
   readonly deferred: Deferral[] = [];
   readonly imports = new Map<string, ImportRequest>();
+  readonly generated: GeneratedResource[] = [];
   /** The instances that have something hidden, with their new values. */
   readonly hidden = new Map<string, { readonly addr: InstanceAddr; readonly value: Value }>();
   /** The import ids that are made from a secret, by address. They stay secret once the object is imported. */

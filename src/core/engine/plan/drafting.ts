@@ -6,6 +6,7 @@ import { planDestroyTriggers, planTriggers } from './actions.ts';
 import { planBlock } from './block.ts';
 import { deferOpenModules } from './deferral.ts';
 import { Draft, type DraftInputs } from './draft.ts';
+import { planGenerated } from './generate.ts';
 import { registerImports } from './import-blocks.ts';
 import { checkImportsLanded } from './imports.ts';
 import { planInvoked } from './invoked.ts';
@@ -25,6 +26,7 @@ export async function draftPlan(context: EngineContext, graph: RefGraph, inputs:
   hideStoredKeys(draft);
   await walk.run(async () => {
     await planBlocksAndOrphans(draft);
+    await planGenerated(draft);
     if (context.sink.hasErrors) return;
     if (options.mode === 'destroy') await planDestroy(draft);
     await planDestroyTriggers(draft);
@@ -61,7 +63,7 @@ async function planBlocksAndOrphans(draft: Draft): Promise<void> {
   const isWanted = wantedNodes(draft);
   const undeclared = planUndeclared(draft);
   // An import without a block belongs to no user, and a destroy has its work still to come.
-  if (options.mode !== 'destroy' && !options.generateConfig) {
+  if (options.mode !== 'destroy' && options.generateConfigOut === undefined) {
     endFinishedProviders(walk, (_, users) => Promise.all([undeclared, walk.evaluator.run(users.filter(isWanted))]));
   }
   await Promise.all([undeclared, walk.evaluateAll(isWanted)]);

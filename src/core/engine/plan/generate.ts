@@ -1,22 +1,22 @@
-import { SourceFile } from '../../../base/index.ts';
+import { Diagnostics, SourceFile } from '../../../base/index.ts';
 import { formatText, parseFile } from '../../../language/hcl/index.ts';
-import { decodeBody } from '../../../model/schema/index.ts';
+import { generatedBlocks, generatedFileText } from '../../../model/plan/index.ts';
 import type { NodeOf, ProviderNode } from '../../eval/index.ts';
-import { generatedBody } from '../generated-config.ts';
+import { generatedBody, readGenerated } from '../generated-config.ts';
 import { NO_BOOKKEEPING } from '../objects.ts';
 import { propose } from '../propose.ts';
 import type { Subject } from '../site.ts';
-import type { Draft, ImportRequest } from './draft.ts';
+import type { Draft, GeneratedResource, ImportRequest } from './draft.ts';
 import { importObject, pendingImport } from './imports.ts';
 import { unchanged } from './record.ts';
 
-/** Plans an import that has no resource block, by writing one from the object. False if that fails or is not allowed. */
+/** Writes a resource block for an import that has none. False if that fails or is not allowed. */
 export async function generateResource(draft: Draft, node: NodeOf<'import'>, request: ImportRequest): Promise<boolean> {
   const { walk, options } = draft;
   const { addr, block } = request;
   const provider = node.edges.map(({ to }) => to).find((to): to is ProviderNode => to.kind === 'provider');
   const canGenerate = addr.key === undefined && addr.module.id === '' && !block.forEach && pendingImport(draft, addr);
-  if (!options.generateConfig || !canGenerate || !provider) {
+  if (options.generateConfigOut === undefined || !canGenerate || !provider) {
     const remedy = canGenerate
       ? 'Write it, or have it written with: loam plan -generate-config-out=generated.tf'
       : 'Write it, or remove the import.';
@@ -33,7 +33,7 @@ export async function generateResource(draft: Draft, node: NodeOf<'import'>, req
 }
 
 async function importAndDescribe(draft: Draft, subject: Subject, request: ImportRequest): Promise<boolean> {
-  const { addr, schema } = subject;
+  const { addr } = subject;
   const object = await importObject(draft, subject, request, NO_BOOKKEEPING);
   const body = object && (await generatedBody(draft.walk, subject, object.state));
   if (!object || body === undefined) return false;
@@ -42,11 +42,34 @@ async function importAndDescribe(draft: Draft, subject: Subject, request: Import
   const generatedConfig = formatText(
     `resource "${addr.resource.type}" "${addr.resource.name}" {\n${providerLine}${body}}`,
   );
+  draft.generated.push({ subject, request, object, body, generatedConfig });
+  return true;
+}
 
-  const { walk } = draft;
-  const config = await walk.evaluator.within({ module: walk.evaluator.root }, (scope, found) =>
-    decodeBody(parseFile(new SourceFile(`generated for ${addr.id}`, body), found), schema.block, scope, found),
+/** Only once all the blocks are written is it known on which line of their file an error lies. */
+export async function planGenerated(draft: Draft): Promise<void> {
+  const { walk, options, generated } = draft;
+  if (generated.length === 0) return;
+  const texts = generatedBlocks(
+    generated.map(({ subject: { addr, home }, generatedConfig }) => ({ addr, ...home, generatedConfig })),
   );
+  const { blocks } = parseFile(new SourceFile(options.generateConfigOut!, generatedFileText(texts)), new Diagnostics());
+  const byAddress = new Map(blocks.map((block) => [block.labels.join('.'), block]));
+  await Promise.all(
+    generated.map(({ subject, ...rest }) => {
+      const block = byAddress.get(subject.addr.id);
+      const source = block && { body: block.body, range: block.range, schema: subject.schema.block };
+      return walk.turns.run(() => planOne(draft, { ...rest, subject: { ...subject, generated: source } }));
+    }),
+  );
+}
+
+async function planOne(
+  draft: Draft,
+  { subject, request, object, body, generatedConfig }: GeneratedResource,
+): Promise<void> {
+  const { walk } = draft;
+  const config = await readGenerated(walk, subject, body, walk.sink);
   // The provider's defaults may change the object at once, and the next plan would show that.
   const proposal = config && (await propose(walk, subject, config, object, {}));
   // The text is written out even if the provider refuses it, so that the user can mend it.
@@ -63,5 +86,4 @@ async function importAndDescribe(draft: Draft, subject: Subject, request: Import
     importing: { id: request.id, identity: request.identity, isSecret: request.isSecret },
     generatedConfig,
   });
-  return proposal !== undefined;
 }

@@ -28,6 +28,6 @@ export interface PlanOptions {
   readonly ignoresPreventDestroy?: boolean | undefined;
   /** What earlier rounds applied. Those instances stay as they are, or one keyed on the time would change in every round. */
   readonly earlier?: readonly ResourceChange[] | undefined;
-  /** An import with no resource block gets one written for it. */
-  readonly generateConfig?: boolean | undefined;
+  /** An import with no resource block gets one written for it, which goes to this file. */
+  readonly generateConfigOut?: string | undefined;
 }
