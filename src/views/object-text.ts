@@ -5,7 +5,7 @@ import type { Colors } from './colors.ts';
 import { diffResource } from './diff/block-diff.ts';
 import type { Change } from './diff/change.ts';
 import type { Diff } from './diff/model.ts';
-import type { Pen } from './diff/pen.ts';
+import type { Folding, Pen } from './diff/pen.ts';
 import { diffValue } from './diff/value-diff.ts';
 import { SecretSearch } from '../core/engine/index.ts';
 import type { Schemas } from './view.ts';
@@ -16,6 +16,15 @@ export interface TextOptions {
   readonly colors: Colors;
   readonly showSensitive?: boolean | undefined;
 }
+
+/** Only what would scroll a change out of sight. */
+const TERMINAL_FOLDING: Folding = {
+  sameLines: 60,
+  sameCharacters: 2000,
+  newLines: Infinity,
+  oldLines: Infinity,
+  characters: Infinity,
+};
 
 /** Like `resource "aws_vpc" "main"`. */
 export function blockHeader({ resource: { mode, type, name } }: InstanceAddr): string {
@@ -34,6 +43,7 @@ export function planPen(plan: Plan, options: TextOptions): Pen {
   return {
     ...newPen(options, new SecretSearch(plan.priorState, plan.changes)),
     secretKeys: secretKeysOf(plan, options),
+    folding: TERMINAL_FOLDING,
   };
 }
 

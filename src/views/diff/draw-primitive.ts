@@ -1,4 +1,3 @@
-import { printable } from '../../base/index.ts';
 import {
   DYNAMIC,
   formatNumber,
@@ -8,9 +7,9 @@ import {
   ValueError,
   type Value,
 } from '../../language/values/index.ts';
-import { align } from './align.ts';
 import { changeOf } from './change.ts';
-import type { Diff, Edit } from './model.ts';
+import { drawLines, foldedQuotes } from './draw-text.ts';
+import type { Diff } from './model.ts';
 import { deeper, margin, nullSuffix, replacementNote, type Pen } from './pen.ts';
 import { diffValue } from './value-diff.ts';
 
@@ -32,13 +31,22 @@ export function drawPrimitive(diff: PrimitiveDiff, pen: Pen, draw: Draw): string
     const gone = drawPrimitive({ ...diff, edit: 'delete', after: undefined }, quiet, draw);
     return gone + arrow + drawPrimitive({ ...diff, edit: 'create', before: undefined }, quiet, draw);
   }
-  if (shown.some((side) => textOf(side).includes('\n'))) return drawLines(diff, shown.map(linesOf), pen);
+  if (shown.some((side) => textOf(side).includes('\n')))
+    return drawLines(
+      diff,
+      shown.map((side) => side && textOf(side)),
+      pen,
+    );
+  if (shown.every((side) => side?.kind === 'string')) {
+    const { sides, note } = foldedQuotes(shown.map(textOf), pen);
+    return sides.join(arrow) + ending + note;
+  }
   return shown.map((side) => literal(side, pen)).join(arrow) + ending;
 }
 
-/** No secret, no JSON, and no line break. */
-function isOneLiner(text: string, { secrets }: Pen): boolean {
-  return !/^[{[]|\n/.test(text) && !secrets?.occursIn(text);
+/** No secret, no JSON, no line break, and nothing to fold. */
+function isOneLiner(text: string, { secrets, folding }: Pen): boolean {
+  return text.length <= (folding?.characters ?? Infinity) && !/^[{[]|\n/.test(text) && !secrets?.occursIn(text);
 }
 
 function textOf(value: Value | undefined): string {
@@ -76,27 +84,4 @@ function drawJson(diff: PrimitiveDiff, documents: readonly Value[], pen: Pen, dr
   if (!text.includes('\n')) return `jsonencode(${text})${note}${replacement}`;
   const start = margin(innerPen, inner.edit === 'update' ? 'update' : 'same');
   return `jsonencode(${note}\n${start}${text}${replacement}\n${margin(pen)})${nullSuffix(diff, pen)}`;
-}
-
-function linesOf(value: Value | undefined): string[] {
-  const text = textOf(value);
-  return value ? (text.includes('\n') ? text.trim() : text).split('\n') : [];
-}
-
-function drawLines(diff: PrimitiveDiff, [before = [], after]: readonly string[][], pen: Pen): string {
-  const inner = deeper(pen, false);
-  // A carriage return at the end of a line is spelt out only where it may be all that changes.
-  const spellsReturns = after !== undefined && hasReturns(before) !== hasReturns(after);
-  const line = (edit: Edit, text: string): string =>
-    margin(inner, edit) + (spellsReturns ? `${printable(text)}\n` : printable(`${text}\n`));
-  const lines = after
-    ? align(before, after).map(([x, y]) =>
-        x === undefined ? line('create', after[y!]!) : line(y === undefined ? 'delete' : 'same', before[x]!),
-      )
-    : before.map((text) => line('same', text));
-  return `<<-EOT${replacementNote(diff, pen)}\n${lines.join('')}${margin(pen)}EOT${nullSuffix(diff, pen)}`;
-}
-
-function hasReturns(lines: readonly string[]): boolean {
-  return lines.some((line) => line.endsWith('\r'));
 }

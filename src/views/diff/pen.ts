@@ -13,11 +13,24 @@ export interface Pen {
   readonly showsUnchanged: boolean;
   /** Whether a deleted value ends in `-> null`. */
   readonly showsNull: boolean;
+  /** Absent where every string is shown whole. */
+  readonly folding?: Folding | undefined;
+}
+
+/** How long a string may be before a part of it is left out. What differs between an old and a new one never is. */
+export interface Folding {
+  /** Of what the two have in common, in one piece. */
+  readonly sameLines: number;
+  readonly sameCharacters: number;
+  /** Of a string that is wholly new, gone or unchanged. */
+  readonly newLines: number;
+  readonly oldLines: number;
+  readonly characters: number;
 }
 
 export function deeper(pen: Pen, showsNull: boolean, showsUnchanged: boolean = pen.showsUnchanged): Pen {
-  const { colors, secrets, hasSymbols, depth } = pen;
-  return { colors, secrets, hasSymbols, depth: depth + 1, showsUnchanged, showsNull };
+  const { colors, secrets, hasSymbols, depth, folding } = pen;
+  return { colors, secrets, hasSymbols, depth: depth + 1, showsUnchanged, showsNull, folding };
 }
 
 /** The start of a line: its indentation and its symbol. */
