@@ -1,9 +1,10 @@
 import { Failure, didYouMean } from '../base/index.ts';
-import { type Cause, type EngineContext, explain } from '../core/engine/index.ts';
+import { type Cause, type EngineContext, explain, type FindEdits } from '../core/engine/index.ts';
 import type { Schemas } from '../core/eval/index.ts';
 import { parseSelector, type Selector } from '../model/addrs/index.ts';
 import type { Plan } from '../model/plan/index.ts';
 import { parseOrFail } from './addresses.ts';
+import { gitEdits } from './git-edits.ts';
 import type { EngineOptions } from './operation/engine.ts';
 import { loadForOperation, withOperation, makePlan } from './operation/operation.ts';
 import type { PlanRequest } from './operation/plan-request.ts';
@@ -18,12 +19,14 @@ export interface Explanation {
   readonly schemas: Schemas;
 }
 
-/** Makes a plan, and traces its changes at an address back to their first causes. Undefined after an error. */
+/** Makes a plan, and traces its changes at an address back to their first causes. `since` is the commit that was last applied. Undefined after an error. */
 export async function why(
   root: RootModule,
   address: string,
   request: PlanRequest & EngineOptions,
+  since?: string,
 ): Promise<Explanation | undefined> {
+  const findEdits = gitEdits(root, '.', since);
   const selector = parseOrFail(parseSelector, address, 'Invalid address');
   const config = await loadForOperation(root, request.mode === 'destroy');
   if (!config) return undefined;
@@ -36,17 +39,28 @@ export async function why(
     const variables = await rootVariables(root, config.module, 'ask');
     // No guard is held against it: a plan that one would refuse is just the one to explain.
     const plan = await makePlan(operation, { ...request, protect: [] }, variables);
-    return plan && explainIn(operation.context, plan, selector);
+    return plan && explainIn(operation.context, plan, selector, findEdits);
   });
 }
 
-export function whySaved(root: RootModule, address: string, file: PlanFile): Promise<Explanation | undefined> {
+export function whySaved(
+  root: RootModule,
+  address: string,
+  file: PlanFile,
+  since?: string,
+): Promise<Explanation | undefined> {
+  const findEdits = gitEdits(root, '.', since);
   const selector = parseOrFail(parseSelector, address, 'Invalid address');
-  return withSavedPlan(root, file, ({ plan }, context) => explainIn(context, plan, selector));
+  return withSavedPlan(root, file, ({ plan }, context) => explainIn(context, plan, selector, findEdits));
 }
 
-async function explainIn(context: EngineContext, plan: Plan, selector: Selector): Promise<Explanation> {
-  const causes = await explain(context, plan, selector);
+async function explainIn(
+  context: EngineContext,
+  plan: Plan,
+  selector: Selector,
+  findEdits: FindEdits,
+): Promise<Explanation> {
+  const causes = await explain(context, plan, selector, { findEdits });
   if (causes.length === 0 && !context.sink.hasErrors) {
     const hint = didYouMean(
       selector.id,

@@ -13,9 +13,13 @@ const LONGEST_VALUE = 70;
 const HIDDEN = '(sensitive value)';
 
 /** A tree for each answer, in which every line is a cause of the one that it hangs from. */
-export function causesText(answers: readonly Cause[], plan: Plan, options: TextOptions): string {
+export function causesText(
+  answers: readonly Cause[],
+  plan: Plan,
+  options: TextOptions,
+  secrets: SecretSearch = new SecretSearch(plan.priorState, plan.changes),
+): string {
   const { gray } = options.colors;
-  const secrets = new SecretSearch(plan.priorState, plan.changes);
   const told = new Set<Cause>();
 
   function lines(cause: Cause, lead: string, margin: string, depth: number, belowSecret: boolean): string[] {

@@ -1,12 +1,11 @@
 // Which root modules a range of commits touches.
-import { spawnSync } from 'node:child_process';
 import { lstatSync, realpathSync } from 'node:fs';
 import { resolve, join, dirname, basename, posix } from 'node:path';
 import { groupBy, reachable, Failure } from '../../base/index.ts';
 import { allConfigs, isConfigFileName } from '../../model/config/index.ts';
 import { SETTINGS_FILE } from '../../model/settings/index.ts';
 import { namesIn, ifPresent } from '../../system/files/index.ts';
-import { withoutGitHookVariables } from '../../system/net/index.ts';
+import { git } from '../git.ts';
 import { policyFolders } from '../policy/folders.ts';
 import { RootModule } from '../root/root-module.ts';
 import { foldersUpward } from '../root/settings.ts';
@@ -16,7 +15,6 @@ import { RootGraph, type Member, loadMember } from './graph.ts';
 import { factsOf } from './root-modules.ts';
 import { plainUnit } from './units.ts';
 
-const MAX_GIT_OUTPUT_BYTES = 2 ** 30;
 const DECLARES_BACKEND = /^\s*(backend\s*"|cloud\s*\{)/m;
 
 /** The members that changed since the merge base with `ref`, uncommitted work included, and all that lie downstream. */
@@ -125,16 +123,4 @@ function reportDeletedRoots(outer: RootModule, top: string, base: string, paths:
     const detail = `${folder} is gone, and its objects are left as they are. To destroy them, check out ${base.slice(0, 12)} and run "loam destroy" there.`;
     outer.sink.warn('A root module was deleted', detail);
   }
-}
-
-/** Undefined if git failed. */
-function git({ env }: RootModule, cwd: string, args: readonly string[]): string | undefined {
-  const options = {
-    cwd,
-    env: withoutGitHookVariables(env),
-    encoding: 'utf8',
-    maxBuffer: MAX_GIT_OUTPUT_BYTES,
-  } as const;
-  const { status, stdout } = spawnSync('git', args, options);
-  return status === 0 ? stdout : undefined;
 }

@@ -1,9 +1,10 @@
 import { entryOf } from '../../base/index.ts';
-import { explain, type Cause } from '../../core/engine/index.ts';
-import { parseSelector, type Selector } from '../../model/addrs/index.ts';
+import { explain, REPLACEMENTS, type Cause, type FindEdits, type Question } from '../../core/engine/index.ts';
+import { parseSelector } from '../../model/addrs/index.ts';
 import type { BundledRoot } from '../../model/plan/index.ts';
 import { parseOrFail, parseAddress } from '../addresses.ts';
 import type { AppEvent } from '../events.ts';
+import { gitEdits } from '../git-edits.ts';
 import type { PlanFile } from '../operation/saved-plans.ts';
 import type { PlanCommand } from '../plan.ts';
 import { RootModule } from '../root/root-module.ts';
@@ -19,13 +20,14 @@ export async function whyInRoots(
   address: string,
   selection: RootSelection,
   request: PlanCommand,
+  since: string | undefined,
 ): Promise<(Explanation & { name: string })[]> {
   const notify = (event: AppEvent): void => void (event.type === 'diagnostic' && here.sink.add(event.diagnostic));
   let bytes: Uint8Array | undefined;
   // A plan that a guard rail would refuse is just the one to explain.
   const quiet = new RootModule({ ...here.session, notify }, here.dir, here.options);
-  await planRoots(quiet, selection, { ...request, protect: [], save: (saved) => (bytes = saved) });
-  return bytes ? whyInBundle(here, address, { name: 'the plan', bytes }) : [];
+  const planned = await planRoots(quiet, selection, { ...request, protect: [], save: (saved) => (bytes = saved) });
+  return planned && bytes ? whyInBundle(here, address, { name: 'the plan', bytes }, since) : [];
 }
 
 /** Explains an address in every root module that has it, and follows reads into the root modules upstream. */
@@ -33,18 +35,43 @@ export async function whyInBundle(
   here: RootModule,
   address: string,
   file: PlanFile,
+  since: string | undefined,
 ): Promise<(Explanation & { name: string })[]> {
   const selector = parseOrFail(parseSelector, address, 'Invalid address');
   const outer = sharingSchemas(here);
+  const { roots, explainIn } = bundleExplainer(outer, file, (path) => gitEdits(outer, path, since));
+  const found = [];
+  for (const root of roots) {
+    const explanation = await explainIn(root, selector);
+    if (explanation?.causes.length) found.push({ ...explanation, name: root.name });
+  }
+  if (found.length === 0 && !outer.sink.hasErrors)
+    outer.sink.error(
+      'Address is not in the plan',
+      `No root module has anything at ${selector.id}. To list the changes, add -summary to the plan.`,
+    );
+  return found;
+}
+
+/** The cause of each replacement, by the name of its root module. */
+export async function replacementsInBundle(here: RootModule, file: PlanFile): Promise<Map<string, readonly Cause[]>> {
+  const { roots, explainIn } = bundleExplainer(sharingSchemas(here), file);
+  const causes = new Map<string, readonly Cause[]>();
+  for (const root of roots) causes.set(root.name, (await explainIn(root, REPLACEMENTS))?.causes ?? []);
+  return causes;
+}
+
+function bundleExplainer(outer: RootModule, file: PlanFile, editsIn?: (path: string) => FindEdits) {
   const roots = new Map(readBundle(file).map((root) => [root.name, root]));
   const known = new Map<string, Promise<Explanation | undefined>>();
 
-  const explainIn = (root: BundledRoot, asked: Selector): Promise<Explanation | undefined> =>
+  const explainIn = (root: BundledRoot, asked: Question): Promise<Explanation | undefined> =>
     entryOf(known, `${root.name} ${asked.id}`, () =>
       withBundled(outer, file, root, async ({ plan }, context) => {
-        const causes = await explain(context, plan, asked, (read, output) =>
-          ofUpstream(roots.get(root.sources.get(read.id) ?? ''), output),
-        );
+        const causes = await explain(context, plan, asked, {
+          ofUpstream: (read, output) => ofUpstream(roots.get(root.sources.get(read.id) ?? ''), output),
+          findEdits: editsIn?.(root.path),
+        });
         return { causes: causes.map(inFolder(root.path)), plan, schemas: context.schemas };
       }),
     );
@@ -61,18 +88,7 @@ export async function whyInBundle(
     }
     return causes;
   };
-
-  const found = [];
-  for (const root of roots.values()) {
-    const explanation = await explainIn(root, selector);
-    if (explanation?.causes.length) found.push({ ...explanation, name: root.name });
-  }
-  if (found.length === 0 && !outer.sink.hasErrors)
-    outer.sink.error(
-      'Address is not in the plan',
-      `No root module has anything at ${selector.id}. To list the changes, add -summary to the plan.`,
-    );
-  return found;
+  return { roots: [...roots.values()], explainIn };
 }
 
 /** Makes each place start from where the command runs. A cause that is reached twice stays one object. */

@@ -5,13 +5,15 @@ import { causesText } from '../../views/index.ts';
 import { defineCommand } from '../command.ts';
 import { readPlanFile } from '../file-arguments.ts';
 import { INPUT, LOCK, VARS } from '../flag-groups.ts';
+import { textFlag } from '../flags.ts';
 import { openRoot } from '../open-root.ts';
 import { PLANNING, RUN, planRequestOf } from '../plan-flags.ts';
 import { RECURSIVE, recursiveSelection } from '../root-flags.ts';
 
 // A plan that a guard would refuse is just the one to explain.
 const NO_GUARDS = { protect: [], 'allow-destroy': [], policies: [], 'override-policy': [], lint: [] };
-const FLAGS = { ...PLANNING, ...VARS, ...INPUT, ...LOCK, parallelism: RUN.parallelism, ...RECURSIVE };
+const SINCE = textFlag('COMMIT', 'The commit that was last applied, so that git can tell which line was edited.');
+const FLAGS = { since: SINCE, ...PLANNING, ...VARS, ...INPUT, ...LOCK, parallelism: RUN.parallelism, ...RECURSIVE };
 
 export const command = defineCommand({
   usage: 'ADDRESS [PLANFILE | DIR...]',
@@ -39,14 +41,14 @@ export const command = defineCommand({
     if (selection || (file && isPlanBundle(file.bytes))) {
       const { whyInBundle, whyInRoots } = await import('../../app/roots/why-roots.ts');
       for (const found of await (selection
-        ? whyInRoots(root, address, selection, planning)
-        : whyInBundle(root, address, file!))) {
+        ? whyInRoots(root, address, selection, planning, flags.since)
+        : whyInBundle(root, address, file!, flags.since))) {
         ui.print(ui.colors.bold(ui.colors.cyan(`Root module ${printable(found.name)}`)));
         show(found);
       }
       return;
     }
-    const found = await (file ? whySaved(root, address, file) : why(root, address, planning));
+    const found = await (file ? whySaved(root, address, file, flags.since) : why(root, address, planning, flags.since));
     if (found) show(found);
   },
 });

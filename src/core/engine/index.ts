@@ -20,5 +20,6 @@ export { decodeObject } from './objects.ts';
 export { directDependencies } from './direct-dependencies.ts';
 export type { Cause } from './explain/cause.ts';
 export type { ExplainUpstream } from './explain/attributes.ts';
-export { explain } from './explain/explain.ts';
+export type { FindEdits } from './explain/suspects.ts';
+export { explain, REPLACEMENTS, type Question } from './explain/explain.ts';
 export { outputsToShow, SecretSearch } from './secret-search.ts';

@@ -1,13 +1,14 @@
 // Why the attributes of one object change, and why a reference to it gives something new.
 import { containsSecret, isSecret, Value } from '../../../language/values/index.ts';
 import { instanceAddr, within, type InstanceAddr } from '../../../model/addrs/index.ts';
-import { changedAttributes, isReplace, type ResourceChange } from '../../../model/plan/index.ts';
+import { changedAttributes, differs, isReplace, type ResourceChange } from '../../../model/plan/index.ts';
 import { bodyExpressions } from '../../../model/schema/index.ts';
 import type { ModuleInstance, ResourceNode } from '../../eval/index.ts';
-import { gathered, likeliest, through, type Cause } from './cause.ts';
+import { gathered, through, type Cause } from './cause.ts';
 import type { Evidence } from './evidence.ts';
-import type { ExpressionTracer } from './expressions.ts';
+import type { BlockCauses, ExpressionTracer } from './expressions.ts';
 import { differingParts, differsAt, formatKeys, keysOf, partOf, startsWith, type Keys } from './keys.ts';
+import { clueOf } from './suspects.ts';
 import { narrowed, writtenAt } from './written.ts';
 
 /** Why an output that a `terraform_remote_state` reads changes, or all of them. Undefined unless the run plans that state. */
@@ -19,6 +20,7 @@ export interface Inquiry {
   readonly tracer: ExpressionTracer;
   ofChange(change: ResourceChange): Promise<readonly Cause[]>;
   ofDeferred(address: string): Promise<readonly Cause[]>;
+  readonly explain: BlockCauses['explain'];
   readonly ofUpstream: ExplainUpstream | undefined;
 }
 
@@ -41,32 +43,36 @@ export async function changedAttributeCauses(inquiry: Inquiry, change: ResourceC
   );
 }
 
-function attributeCauses({ evidence, tracer }: Inquiry, change: ResourceChange, keys: Keys): Promise<readonly Cause[]> {
+function attributeCauses(
+  { evidence, tracer, explain }: Inquiry,
+  change: ResourceChange,
+  keys: Keys,
+): Promise<readonly Cause[]> {
   const { addr, action, replacePaths = [] } = change;
   return evidence.once(`attribute ${addr.id}${formatKeys(keys)}`, async () => {
     const found = await evidence.locate(addr);
     const written = found ? writtenAt(found.node.resource.body, found.node.schema!.block, keys) : [];
     const at = found && { ...found.place, block: found.node.resource };
-    const read = likeliest([
-      ...driftCauses(evidence, change, keys),
-      ...(await gathered(written, (part) => tracer.trace(part, at!))),
-    ]);
-    const edited =
-      written.length === 0
-        ? 'the configuration does not set it: it was taken out, or the provider chose the new value'
-        : read.length === 0
-          ? 'nothing that it reads has changed, so the configuration was edited here'
-          : 'or the configuration was edited here';
+    const range = written[0] && (narrowed(written[0]) ?? written[0])[0].range;
+    const [before, after] = [partOf(change.before, keys), partOf(change.after, keys)];
+    const drift = driftCauses(evidence, change, keys);
+    const stored = drift.length > 0 ? partOf(evidence.driftOf(addr)!.before, keys) : before;
+    const traced = await gathered(written, (part) => tracer.trace(part, at!));
+    // Drift is the whole story only if the configuration still asks for what was applied.
+    const isUndone = drift.length > 0 && after?.isWhollyKnown !== false && !differs(stored, after);
+    const causes = [...drift, ...(isUndone ? [] : await explain(traced, clueOf(stored, after), range))];
+    const unset = 'the configuration does not set it: it was taken out, or the provider chose the new value';
+    const because = causes.length > 0 ? causes : [{ subject: unset }];
     const forces = replacePaths.map(keysOf).some((path) => startsWith(keys, path) || startsWith(path, keys));
     const verb = action === 'read' ? 'is not known yet' : forces ? 'forces replacement' : 'changes';
-    const values = action === 'read' ? {} : { before: partOf(change.before, keys), after: partOf(change.after, keys) };
+    const values = action === 'read' ? {} : { before, after };
     return [
       {
         subject: `${formatKeys(keys).slice(1)} ${verb}`,
-        range: written[0] && (narrowed(written[0]) ?? written[0])[0].range,
+        range,
         ...values,
         isSecret: [change.before, change.after].some((side) => containsSecret(partOf(side, keys) ?? Value.NULL)),
-        because: read[0] && !read[0].isGuess ? read : [...read, { subject: edited }],
+        because,
       },
     ];
   });
@@ -118,7 +124,7 @@ export async function referenceCauses(
       subject: `${resourceId}${formatKeys(path)} was read anew, and may have changed`,
       range: node.range,
       isGuess: true,
-      because: changed?.because,
+      because: through(resourceId, node.range, inputs),
     },
   ];
 }

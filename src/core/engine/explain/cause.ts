@@ -13,9 +13,25 @@ export interface Cause {
   readonly isSecret?: boolean | undefined;
   /** Nothing shows that it has changed, and nothing that it has not. */
   readonly isGuess?: boolean | undefined;
+  /** It only passes on what lies behind it. */
+  readonly isStep?: boolean | undefined;
+  /** For a guess that the text at its range was edited. */
+  readonly edit?: Edit | undefined;
   /** What lies below it is in another root module. */
   readonly isInOtherRoot?: boolean | undefined;
   readonly because?: readonly Cause[] | undefined;
+}
+
+export interface Edit {
+  /** A `reference` is also a call or an operator: all that takes its value from elsewhere. */
+  readonly kind: 'literal' | 'collection' | 'reference';
+  /** The same for each trace that passes here. */
+  readonly id: string;
+  /** What a literal gives now. It may be a secret, and is only for comparing. */
+  readonly text?: string | undefined;
+  /** A variable that is set from outside, so that no edit of its block would show. */
+  readonly isGiven?: boolean | undefined;
+  readonly isUnchanged?: boolean | undefined;
 }
 
 /** Guesses are offered only when nothing is known. */
@@ -32,7 +48,9 @@ export function through(
   isSecret = false,
 ): Cause[] {
   const because = likeliest(causes);
-  return because.length === 0 ? [] : [{ subject, range, because, isSecret, isGuess: because[0]!.isGuess }];
+  return because.length === 0
+    ? []
+    : [{ subject, range, because, isSecret, isStep: true, isGuess: because[0]!.isGuess }];
 }
 
 export async function gathered<T>(

@@ -7,6 +7,7 @@ import { evaluateAddress } from '../address-expression.ts';
 import { changedAttributeCauses, driftCauses, referenceCauses, type Inquiry } from './attributes.ts';
 import { gathered, through, type Cause } from './cause.ts';
 import { keysOf } from './keys.ts';
+import { NO_CLUE, type Clue } from './suspects.ts';
 
 export async function changeCause(inquiry: Inquiry, change: ResourceChange): Promise<Cause> {
   const range = inquiry.evidence.walk.graph.resources.get(change.addr.blockId)?.range;
@@ -48,9 +49,10 @@ async function existenceCauses(inquiry: Inquiry, change: ResourceChange): Promis
   if (drift.length > 0) return drift;
   const causes: Cause[] = action === 'create' ? [{ subject: 'the state has no object at this address' }] : [];
   const found = await evidence.locate(addr);
-  const hasSiblings = evidence.changesOf(addr.resourceId).some((other) => other.action !== 'create');
+  const siblings = evidence.changesOf(addr.resourceId);
+  const hasSiblings = siblings.some((other) => other.action !== 'create');
   if (found && (action !== 'create' || hasSiblings))
-    causes.push(...(await tracer.traceRepetition(found.node.resource, found.place.module)));
+    causes.push(...(await tracer.traceRepetition(found.node.resource, found.place.module, keyClue(change, siblings))));
   if (!found) causes.push(...(await missingModuleCauses(inquiry, addr)));
   const rename = evidence.renames.find(({ from, to }) =>
     [addr.id, addr.resourceId].includes(action === 'create' ? to : from),
@@ -60,6 +62,13 @@ async function existenceCauses(inquiry: Inquiry, change: ResourceChange): Promis
       subject: `it looks like a rename. To keep the object, add a moved block from ${rename.from} to ${rename.to}`,
     });
   return causes;
+}
+
+/** A key that has gone may have become one of those that have come. */
+function keyClue({ addr, action }: ResourceChange, siblings: readonly ResourceChange[]): Clue {
+  if (action === 'create') return { before: '', after: String(addr.key) };
+  const come = siblings.flatMap((other) => (other.action === 'create' ? String(other.addr.key) : []));
+  return { before: String(addr.key), after: come.join('\0'), isRemoval: come.length === 0 };
 }
 
 /** The outermost call that no longer gives the instance that an object was in. */
@@ -77,7 +86,7 @@ async function missingModuleCauses(
       continue;
     }
     const call = parent.config.children.get(name)?.call;
-    const because = call && (await tracer.traceRepetition(call, parent));
+    const because = call && (await tracer.traceRepetition(call, parent, { ...NO_CLUE, isRemoval: true }));
     return inner === 'absent' ? [{ subject: `${addr.id} is no longer declared`, range: call?.range, because }] : [];
   }
   return [];

@@ -42,10 +42,12 @@ async function reasonsFor(
     const { addr, block, owner } = node.provider;
     const [home] = await evaluator.modulesOf(owner);
     const expressions = block && home ? bodyExpressions(block.body, graph.schemas.get(addr.source)!.provider) : [];
+    const causes = await gathered(expressions, (each) => tracer.trace([each, []], { module: home! }));
+    // No edit makes a value unknown.
     return through(
       addr.id,
       block?.range,
-      await gathered(expressions, (each) => tracer.trace([each, []], { module: home! })),
+      causes.filter(({ isGuess }) => !isGuess),
     );
   }
   const needed = new Set(Array.from(upstreamOf([node]), ({ id }) => id));

@@ -1,26 +1,41 @@
-import { Diagnostics, plural } from '../../../base/index.ts';
+import { Diagnostics, entryOf, plural } from '../../../base/index.ts';
 import { Value } from '../../../language/values/index.ts';
 import { instanceAddr, isPattern, parseTargetText, selects, type Selector } from '../../../model/addrs/index.ts';
-import type { Deferral, OutputChange, Plan } from '../../../model/plan/index.ts';
+import { isReplace, type Deferral, type OutputChange, type Plan } from '../../../model/plan/index.ts';
 import type { InputValue } from '../../eval/index.ts';
 import type { EngineContext } from '../context.ts';
 import { inspect } from '../inspect.ts';
 import { driftCauses, referenceCauses, type Inquiry, type ExplainUpstream } from './attributes.ts';
-import { gathered, likeliest, type Cause } from './cause.ts';
+import { gathered, type Cause } from './cause.ts';
 import { changeCause } from './changes.ts';
 import { deferralCause } from './deferrals.ts';
 import { Evidence } from './evidence.ts';
 import { ExpressionTracer } from './expressions.ts';
+import { explainingLines, steadyPlaces } from './other-attributes.ts';
+import { clueOf, knownOrSuspected, NO_CLUE, type FindEdits, type Means } from './suspects.ts';
 
 const MOST_ANSWERS = 20;
+
+/** Asks about every replacement, however many there are. */
+export const REPLACEMENTS = { id: 'replacements' } as const;
+
+export type Question = Selector | typeof REPLACEMENTS;
+
+/** What only the caller can know. */
+export interface Help {
+  readonly ofUpstream?: ExplainUpstream | undefined;
+  readonly findEdits?: FindEdits | undefined;
+}
 
 /** Traces each change at an address to its first causes. None if the plan does not know the address. */
 export async function explain(
   context: EngineContext,
   plan: Plan,
-  selector: Selector,
-  ofUpstream?: ExplainUpstream,
+  question: Question,
+  help: Help = {},
 ): Promise<Cause[]> {
+  const replacements = plan.changes.filter(({ action }) => isReplace(action));
+  if (question === REPLACEMENTS && replacements.length === 0) return [];
   const variables = new Map<string, InputValue>();
   for (const name of context.config.module.variables.keys()) {
     variables.set(name, { value: plan.variables.get(name) ?? Value.DYNAMIC, isPlanned: true });
@@ -30,11 +45,22 @@ export async function explain(
   if (!walk) return [];
   return walk.run(async () => {
     await walk.evaluateAll(({ kind }) => kind !== 'import' && kind !== 'check');
-    return answer(newInquiry(new Evidence(plan, walk), ofUpstream), selector);
+    const inquiry = newInquiry(new Evidence(plan, walk), help);
+    return question === REPLACEMENTS
+      ? gathered(replacements, (change) => inquiry.ofChange(change))
+      : answer(inquiry, question as Selector);
   });
 }
 
-function newInquiry(evidence: Evidence, ofUpstream: ExplainUpstream | undefined): Inquiry {
+function newInquiry(evidence: Evidence, { ofUpstream, findEdits }: Help): Inquiry {
+  const steady = new Map<string, Promise<Set<string>>>();
+  let explained: Promise<Map<string, number>> | undefined;
+  const means: Means = {
+    steady: (reach) => entryOf(steady, reach, () => steadyPlaces(evidence, reach)),
+    explained: () => (explained ??= explainingLines(evidence)),
+    findEdits,
+  };
+  const explainTrace: Inquiry['explain'] = (causes, clue, here) => knownOrSuspected(causes, clue, here, means);
   const ofDeferred = (address: string): Promise<readonly Cause[]> =>
     evidence.once(`deferred ${address}`, async () => {
       const deferral = evidence.deferralOf(address);
@@ -44,11 +70,13 @@ function newInquiry(evidence: Evidence, ofUpstream: ExplainUpstream | undefined)
     evidence,
     tracer: new ExpressionTracer(evidence, {
       ofDeferred,
+      explain: explainTrace,
       ofReference: (...reference) => referenceCauses(inquiry, ...reference),
     }),
     ofChange: (change) =>
       evidence.once(`change ${change.addr.id} ${change.deposed}`, async () => [await changeCause(inquiry, change)]),
     ofDeferred,
+    explain: explainTrace,
     ofUpstream,
   };
   return inquiry;
@@ -104,14 +132,14 @@ function concerns(selector: Selector, { address }: Deferral): boolean {
   );
 }
 
-async function outputCause(
-  { evidence, tracer }: Inquiry,
-  { name, action, before, after, sensitive }: OutputChange,
-): Promise<Cause> {
+async function outputCause(inquiry: Inquiry, { name, action, before, after, sensitive }: OutputChange): Promise<Cause> {
   if (action === 'no-op') return { subject: `output.${name} has no change in this plan` };
+  const { evidence, tracer } = inquiry;
   const { root } = evidence.walk.evaluator;
   const node = root.nodes.outputs.get(name);
   const causes = node && action === 'update' ? await tracer.trace([node.output.value, []], { module: root }) : [];
   const subject = `output.${name} ${{ create: 'is new', update: 'changes', delete: 'is removed' }[action]}`;
-  return { subject, range: node?.output.value.range, before, after, isSecret: sensitive, because: likeliest(causes) };
+  const range = node?.output.value.range;
+  const because = await inquiry.explain(causes, sensitive ? NO_CLUE : clueOf(before, after), range);
+  return { subject, range, before, after, isSecret: sensitive, because };
 }

@@ -1,84 +1,136 @@
 // Follows an expression back through locals, variables and outputs to what has changed behind it.
+import { describeRange, type Range } from '../../../base/index.ts';
 import { within } from '../../../model/addrs/index.ts';
-import type { Repetition } from '../../../model/config/index.ts';
+import type { Repetition, Variable } from '../../../model/config/index.ts';
 import { nodesOf, type ModuleInstance, type NodeOf, type ResourceNode } from '../../eval/index.ts';
 import { childrenOf, type CallExpression, type Expression, type Traversal } from '../../../language/hcl/index.ts';
-import { indexStep } from '../../../language/values/index.ts';
+import { containsSecret, indexStep, Value } from '../../../language/values/index.ts';
 import { gathered, through, type Cause } from './cause.ts';
+import { editAt, orEdited, textOf, writtenDefault } from './edits.ts';
 import type { Evidence } from './evidence.ts';
-import { formatKeys, keysOf, partOf, type Keys } from './keys.ts';
-import { findWitnesses, verdict, type Witness } from './witnesses.ts';
-import { callerOf, eachValue, narrowed, type Standpoint, type Written } from './written.ts';
+import { formatKeys, keysOf, type Keys } from './keys.ts';
+import { NO_CLUE, type Clue } from './suspects.ts';
+import { findWitnesses, sharedReferences, verdict, type Witness } from './witnesses.ts';
+import { callerOf, eachValue, lackingPart, narrowed, type Standpoint, type Written } from './written.ts';
 
 /** What explains the blocks that an expression leads to. */
 export interface BlockCauses {
   ofReference(node: ResourceNode, module: ModuleInstance, keys: Keys): Promise<readonly Cause[]>;
   ofDeferred(address: string): Promise<readonly Cause[]>;
+  /** Of what a trace gave, what is known, or else the likeliest edits. */
+  explain(causes: readonly Cause[], clue: Clue, here: Range | undefined): Promise<Cause[]>;
 }
 
 /** Each part of the result comes from the same part of an argument. */
 const KEEPS_PARTS = new Set(['merge', 'try', 'coalesce', 'tomap', 'tolist', 'sensitive', 'nonsensitive']);
 const NEVER_THE_SAME = new Set(['timestamp', 'plantimestamp', 'uuid', 'bcrypt']);
 
+/** No two values of an argument give the same result. */
+const FAITHFUL = new Set([
+  ...['format', 'join', 'concat', 'jsonencode', 'yamlencode', 'base64encode', 'md5', 'sha1', 'sha256'],
+  ...['tostring', 'tonumber', 'tomap', 'tolist', 'sensitive', 'nonsensitive'],
+]);
+
+/**
+ * `expressions` is for `BlockCauses` that stop at other resources, so its answers are kept apart. So is `faithful`, which only
+ * guesses, and only at the places where an edit would be sure to change the value.
+ */
+type Reach = 'all' | 'expressions' | 'faithful';
+
 export class ExpressionTracer {
   readonly #evidence: Evidence;
   readonly #blocks: BlockCauses;
+  readonly #reach: Reach;
   #witnesses: Promise<Map<unknown, Witness[]>> | undefined;
 
-  constructor(evidence: Evidence, blocks: BlockCauses) {
+  constructor(evidence: Evidence, blocks: BlockCauses, reach: Reach = 'all') {
     this.#evidence = evidence;
     this.#blocks = blocks;
+    this.#reach = reach;
   }
 
-  /** None if nothing that it reads has changed. */
+  /** What is known to have changed behind it. Failing that, guesses, which `BlockCauses.explain` makes fit to read. */
   async trace(written: Written, at: Standpoint): Promise<readonly Cause[]> {
-    const [expression, keys = []] = narrowed(written) ?? [];
+    const [expression, keys] = narrowed(written) ?? [];
+    if (expression && keys) return orEdited(expression, keys, await this.#behind(expression, keys, at));
+    // The part may have been taken out.
+    return this.#reach !== 'faithful' ? [editAt(lackingPart(written).range, 'collection')] : [];
+  }
+
+  async #behind(expression: Expression, keys: Keys, at: Standpoint): Promise<readonly Cause[]> {
     const all = (parts: readonly Written[]): Promise<Cause[]> => gathered(parts, (part) => this.trace(part, at));
-    switch (expression?.kind) {
-      case undefined:
-        return [];
+    const unfaithful = (...parts: Written[]): Written[] => (this.#reach !== 'faithful' ? parts : []);
+    switch (expression.kind) {
       case 'traversal':
         return this.#reference(expression.traversal, keys, at);
       case 'steps':
         return this.trace([expression.source, [...keysOf(expression.steps), ...keys]], at);
       case 'index': {
         const key = await this.#evidence.valueOf(expression.key, at);
-        const step = key?.isPresent && !key.containsMarks ? keysOf([indexStep(key)]) : [undefined];
-        return all([
-          [expression.source, [...step, ...keys]],
-          [expression.key, []],
-        ]);
+        const isPlain = key?.isPresent && !key.containsMarks;
+        const source: Written = [expression.source, [...(isPlain ? keysOf([indexStep(key)]) : [undefined]), ...keys]];
+        return all([...(isPlain ? [source] : unfaithful(source)), ...unfaithful([expression.key, []])]);
       }
       case 'splat': {
         const { each } = expression;
         const isPlain = each.kind === 'steps' && each.source.kind === 'splat-item';
         const [position, ...rest] = keys;
         const isList = (await this.#evidence.valueOf(expression.source, at))?.isSequence === true;
-        return all([
-          [expression.source, isPlain && isList ? [position, ...keysOf(each.steps), ...rest] : []],
-          [each, []],
-        ]);
+        return all(
+          unfaithful(
+            [expression.source, isPlain && isList ? [position, ...keysOf(each.steps), ...rest] : []],
+            [each, []],
+          ),
+        );
       }
       case 'conditional': {
         const { condition, whenTrue, whenFalse } = expression;
         const truth = await this.#evidence.valueOf(condition, at);
-        const taken =
-          truth?.isPresent && truth.kind === 'bool' ? [truth.asBool() ? whenTrue : whenFalse] : [whenTrue, whenFalse];
-        return all([[condition, []], ...taken.map((arm) => [arm, keys] as const)]);
+        const taken: Written[] =
+          truth?.isPresent && truth.kind === 'bool'
+            ? [[truth.asBool() ? whenTrue : whenFalse, keys]]
+            : unfaithful([whenTrue, keys], [whenFalse, keys]);
+        return all([...unfaithful([condition, []]), ...taken]);
       }
       case 'call': {
-        const causes = await all(expression.args.map((arg) => [arg, KEEPS_PARTS.has(expression.name) ? keys : []]));
-        return expression.name === 'sensitive'
-          ? through('sensitive()', expression.range, causes, true)
-          : [...outsideInput(expression), ...causes];
+        const { name, range } = expression;
+        const merged = await this.#mergedArguments(expression, keys, at);
+        const keepsParts = KEEPS_PARTS.has(name);
+        const args = (merged ?? expression.args).map((arg): Written => [arg, keepsParts ? keys : []]);
+        const isFaithful = merged !== undefined || (FAITHFUL.has(name) && (keepsParts || keys.length === 0));
+        const causes = await all(isFaithful ? args : unfaithful(...args));
+        if (name === 'sensitive') return through('sensitive()', range, causes, true);
+        return this.#reach !== 'faithful' ? [...outsideInput(expression), ...causes] : causes;
       }
-      default:
-        return all(childrenOf(expression!).map((child) => [child, []]));
+      default: {
+        const parts = childrenOf(expression).map((child): Written => [child, []]);
+        const isFaithful = keys.length === 0 && /^(?:json-)?(?:template|tuple|array|object)$/.test(expression.kind);
+        return isFaithful || this.#reach !== 'faithful' ? all(parts) : [];
+      }
     }
   }
 
-  /** Why a block has the instances that it has. */
-  async traceRepetition({ count, forEach, enabled }: Repetition, module: ModuleInstance): Promise<Cause[]> {
+  /** For one key of a `merge`: the argument that gives it, and those after it, which may have given it before. */
+  async #mergedArguments(
+    { name, args, expandsLast }: CallExpression,
+    [key]: Keys,
+    at: Standpoint,
+  ): Promise<Expression[] | undefined> {
+    if (name !== 'merge' || key === undefined || expandsLast) return undefined;
+    for (let index = args.length - 1; index >= 0; index--) {
+      const value = await this.#evidence.valueOf(args[index]!, at);
+      if (!value?.isKnown) return undefined;
+      if (value.get(String(key))) return args.slice(index, this.#reach !== 'faithful' ? undefined : index + 1);
+    }
+    return undefined;
+  }
+
+  /** Why a block has the instances that it has. The clue holds the keys that have gone and come. */
+  async traceRepetition(
+    { count, forEach, enabled }: Repetition,
+    module: ModuleInstance,
+    clue: Clue = NO_CLUE,
+  ): Promise<Cause[]> {
     const expression: Expression | undefined = count ?? forEach ?? enabled;
     if (!expression) return [];
     const name = count ? 'count' : forEach ? 'for_each' : 'enabled';
@@ -86,13 +138,13 @@ export class ExpressionTracer {
     const causes = await this.trace([expression, []], { module });
     // A map's values may hold secrets, and only its keys matter here.
     const isMap = value?.isPresent === true && value.isMapping;
-    const [step] = through(name, expression.range, causes);
+    const isTelling = forEach && value && !containsSecret(value);
     return [
       {
         subject: isMap ? `${name} has ${value.length} now` : name,
         range: expression.range,
         after: isMap ? undefined : value,
-        because: step?.because,
+        because: await this.#blocks.explain(causes, isTelling ? clue : NO_CLUE, expression.range),
       },
     ];
   }
@@ -110,24 +162,36 @@ export class ExpressionTracer {
       module.addr.id,
       traversal.root + formatKeys([...keysOf(traversal.steps.slice(0, reference.steps)), ...keys]),
     );
-    return this.#evidence.once(name, async () => {
+    return this.#evidence.once(`${this.#reach} ${name}`, async () => {
       if (node.kind === 'resource') return this.#blocks.ofReference(node, module, keys);
       if (node.kind === 'view') return this.#moduleValue(node, module, keys);
       if (node.kind === 'local')
         return through(name, node.range, await this.trace([node.local.expression, keys], { module }));
       if (node.kind !== 'variable' && node.kind !== 'validation') return [];
-      if (!module.parent) return this.#rootVariable(node, keys);
-      const { call } = module.config;
-      const input = call!.inputs.get(node.variable.name);
-      return input
-        ? through(
-            name,
-            input.range,
-            await this.trace([input.expression, keys], callerOf(module)),
-            node.variable.sensitive,
-          )
-        : [];
+      if (!module.parent) return this.#rootVariable(node, keys, module);
+      const { variable } = node;
+      const call = module.config.call!;
+      const input = call.inputs.get(variable.name);
+      if (input)
+        return through(
+          name,
+          input.range,
+          await this.trace([input.expression, keys], callerOf(module)),
+          variable.sensitive,
+        );
+      const usual = await this.#default(variable, keys, module);
+      // The call may have set it before.
+      const unset =
+        this.#reach !== 'faithful'
+          ? [{ ...editAt(call.range, 'reference'), because: through(`the default of ${name}`, variable.range, usual) }]
+          : [];
+      return this.#reach !== 'faithful' ? through(module.addr.id, call.range, unset, variable.sensitive) : usual;
     });
+  }
+
+  async #default(variable: Variable, keys: Keys, module: ModuleInstance): Promise<readonly Cause[]> {
+    const written = writtenDefault(variable);
+    return written ? this.trace([written, keys], { module }) : [editAt(variable.range, 'literal')];
   }
 
   async #moduleValue({ child }: NodeOf<'view'>, parent: ModuleInstance, keys: Keys): Promise<readonly Cause[]> {
@@ -153,33 +217,63 @@ export class ExpressionTracer {
     );
   }
 
-  async #rootVariable({ variable }: NodeOf<'variable' | 'validation'>, part: Keys): Promise<Cause[]> {
+  async #rootVariable(
+    { variable }: NodeOf<'variable' | 'validation'>,
+    part: Keys,
+    module: ModuleInstance,
+  ): Promise<readonly Cause[]> {
     const evidence = this.#evidence;
     const { name, range, sensitive, ephemeral } = variable;
     const isSecret = sensitive || ephemeral;
     const stop = part.indexOf(undefined);
     const keys = [name, ...part.slice(0, isSecret ? 0 : stop < 0 ? part.length : stop)];
-    const found = verdict((await (this.#witnesses ??= findWitnesses(evidence))).get(name) ?? [], keys);
-    if (found === 'unchanged') return [];
+    const label = `var${formatKeys(keys)}`;
     const origin = evidence.plan.variableOrigins?.get(name);
+    // No plan records where an ephemeral variable came from.
+    const isDefault = origin === undefined && !ephemeral;
+    const after = evidence.rootVariable(keys);
+    const isScalar = !isSecret && after?.isPresent && !after.isMapping && !after.isSequence;
+    const edit = { kind: 'literal', id: label, text: isScalar ? textOf(after) : undefined, isGiven: true } as const;
     const source = origin === undefined ? 'its default' : `set by ${origin}`;
-    if (!found) {
-      const after = partOf(evidence.rootVariable([name]), keys.slice(1));
-      return after
-        ? [
-            {
-              subject: `var${formatKeys(keys)} (${source}) may have changed, and is now`,
-              range,
-              after,
-              isSecret,
-              isGuess: true,
-            },
-          ]
-        : [];
-    }
-    const { before, after, attribute } = found;
-    const because = [{ subject: `the old value is what the state holds for ${attribute}` }];
-    return [{ subject: `var${formatKeys(found.keys)} (${source}) changed`, range, before, after, isSecret, because }];
+    const guesses = isDefault
+      ? through(`the default of ${label}`, range, await this.#default(variable, keys.slice(1), module), isSecret)
+      : [
+          {
+            subject: `${label} (${source}) may have changed, and is now`,
+            range,
+            after: after ?? Value.NULL,
+            isSecret,
+            isGuess: true,
+            edit,
+          },
+        ];
+    if (this.#reach === 'faithful') return keys.length > part.length ? guesses : [];
+
+    const witnesses = (await (this.#witnesses ??= findWitnesses(evidence))).get(name) ?? [];
+    const found = verdict(witnesses, keys);
+    // It still shows which references lead to the new value.
+    if (found === 'unchanged') return [{ subject: '', isGuess: true, edit: { ...edit, isUnchanged: true } }];
+    const shared = found && sharedReferences(witnesses, found.keys);
+    // Without -var or a file to speak for the variable, a new reference to it is as likely.
+    if (!found || (isDefault && shared!.length > 0)) return guesses;
+    const lines = [...new Set(shared!.map(describeRange))];
+    const because = [
+      { subject: `the old value is what the state holds for ${found.attribute}` },
+      ...(lines.length > 0 ? [{ subject: `unless the reference to it is new, at ${lines.join(' or ')}` }] : []),
+    ];
+    const written = isDefault ? writtenDefault(variable) : undefined;
+    const place = (written && narrowed([written, found.keys.slice(1)])?.[0].range) ?? range;
+    const { before, after: now } = found;
+    return [
+      {
+        subject: `var${formatKeys(found.keys)} (${source}) changed`,
+        range: place,
+        before,
+        after: now,
+        isSecret,
+        because,
+      },
+    ];
   }
 }
 

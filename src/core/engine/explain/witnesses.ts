@@ -1,5 +1,5 @@
 // The state holds no variables. But an attribute that is set to a variable, and to nothing more, holds its old value.
-import { entryOf } from '../../../base/index.ts';
+import { entryOf, type Range } from '../../../base/index.ts';
 
 import { differs, type ResourceChange } from '../../../model/plan/index.ts';
 import { layoutOf } from '../../../model/schema/index.ts';
@@ -15,7 +15,11 @@ export interface Witness {
   readonly keys: Keys;
   readonly before: Value;
   readonly after: Value;
+  /** The references by which the variable gets there. */
+  readonly route: readonly Range[];
 }
+
+type Copy = [inValue: Keys, inVariables: Keys, route: readonly Range[]];
 
 export async function findWitnesses(evidence: Evidence): Promise<Map<unknown, Witness[]>> {
   const byVariable = new Map<unknown, Witness[]>();
@@ -26,16 +30,24 @@ export async function findWitnesses(evidence: Evidence): Promise<Map<unknown, Wi
     const { ignoreChanges, body } = node.resource;
     if (ignoreChanges === 'all' || ignoreChanges.length > 0 || change.ignored) continue;
     for (const [name, { expression }] of layoutOf(body, node.schema!.block).attributes) {
-      for (const [inAttribute, keys] of copiesOfVariables([expression, []], { ...place, block: node.resource })) {
+      for (const [inAttribute, keys, route] of copiesOfVariables([expression, []], {
+        ...place,
+        block: node.resource,
+      })) {
         const witness = testify(evidence, change, [name, ...inAttribute], keys);
-        if (witness) entryOf(byVariable, keys[0], () => []).push(witness);
+        if (witness) entryOf(byVariable, keys[0], () => []).push({ ...witness, route });
       }
     }
   }
   return byVariable;
 }
 
-function testify(evidence: Evidence, change: ResourceChange, attribute: Keys, keys: Keys): Witness | undefined {
+function testify(
+  evidence: Evidence,
+  change: ResourceChange,
+  attribute: Keys,
+  keys: Keys,
+): Omit<Witness, 'route'> | undefined {
   const stored = evidence.driftOf(change.addr)?.before ?? change.before;
   const [before, after] = [partOf(stored, attribute), partOf(change.after, attribute)];
   const variable = evidence.rootVariable(keys);
@@ -46,26 +58,36 @@ function testify(evidence: Evidence, change: ResourceChange, attribute: Keys, ke
 }
 
 /** Pairs each part of a value with the part of a root variable that it is a plain copy of. */
-function copiesOfVariables(written: Written, at: Standpoint): [inValue: Keys, inVariables: Keys][] {
+function copiesOfVariables(written: Written, at: Standpoint, before: readonly Range[] = []): Copy[] {
   const [expression, keys] = narrowed(written) ?? [];
   if (!expression || !keys) return [];
   const members = writtenMembers(expression);
   if (members) {
     return [...members].flatMap(([name, member]) =>
-      copiesOfVariables([member, []], at).map(([inner, variable]): [Keys, Keys] => [[name, ...inner], variable]),
+      copiesOfVariables([member, []], at, before).map(([inner, ...rest]): Copy => [[name, ...inner], ...rest]),
     );
   }
   if (expression.kind !== 'traversal') return [];
   const { module } = at;
+  const route = [...before, expression.range];
   const { node, reference } = module.nodes.bindings.get(expression.traversal) ?? {};
   const [name, ...rest] = [...keysOf(expression.traversal.steps), ...keys];
   const element = reference && eachValue(reference, rest, at);
-  if (element) return copiesOfVariables(element, { module });
-  if (node?.kind === 'local') return copiesOfVariables([node.local.expression, rest], { module });
+  if (element) return copiesOfVariables(element, { module }, route);
+  if (node?.kind === 'local') return copiesOfVariables([node.local.expression, rest], { module }, route);
   if (node?.kind !== 'variable' && node?.kind !== 'validation') return [];
-  if (!module.parent) return [[[], [name, ...rest]]];
+  if (!module.parent) return [[[], [name, ...rest], route]];
   const input = module.config.call!.inputs.get(node.variable.name);
-  return input ? copiesOfVariables([input.expression, rest], callerOf(module)) : [];
+  return input ? copiesOfVariables([input.expression, rest], callerOf(module), route) : [];
+}
+
+/** The references that every witness of a part relies on. Were one of them new, they would all be wrong. */
+export function sharedReferences(witnesses: readonly Witness[], keys: Keys): Range[] {
+  const [first = [], ...others] = witnesses
+    .filter((witness) => startsWith(keys, witness.keys))
+    .map(({ route }) => route);
+  const isSame = (a: Range, b: Range): boolean => a.start === b.start && a.file.name === b.file.name;
+  return first.filter((range) => others.every((route) => route.some((other) => isSame(other, range))));
 }
 
 /** What the witnesses agree on about one part of a variable: how it has changed, that it has not, or nothing. */
@@ -74,7 +96,9 @@ export function verdict(witnesses: readonly Witness[], keys: Keys): Witness | 'u
     if (!startsWith(keys, witness.keys)) return [];
     const rest = keys.slice(witness.keys.length);
     const [before, after] = [partOf(witness.before, rest), partOf(witness.after, rest)];
-    return before && after ? [{ attribute: witness.attribute + formatKeys(rest), keys, before, after }] : [];
+    return before && after
+      ? [{ ...witness, attribute: witness.attribute + formatKeys(rest), keys, before, after }]
+      : [];
   });
   const [first] = whole;
   if (!first) {

@@ -4,6 +4,7 @@ import type { Repetition } from '../../../model/config/index.ts';
 import type { ModuleInstance, Place } from '../../eval/index.ts';
 import { asKeyword, childrenOf, evaluate, type Body, type Expression } from '../../../language/hcl/index.ts';
 import { bodyExpressions, isSingle, layoutOf, type BlockSchema } from '../../../model/schema/index.ts';
+import { containsSecret } from '../../../language/values/index.ts';
 import type { Keys } from './keys.ts';
 
 /** An expression, and the part of its value that is meant. */
@@ -27,7 +28,9 @@ export function eachValue(
 ): Written | undefined {
   const isElement =
     reference.kind === 'each' && reference.name === 'value' && instance?.eachValue !== instance?.keyValue;
-  return isElement && block?.forEach ? [block.forEach, [instance?.key, ...keys]] : undefined;
+  // The key would be shown in the name of whatever holds the element.
+  const key = instance?.keyValue && containsSecret(instance.keyValue) ? undefined : instance?.key;
+  return isElement && block?.forEach ? [block.forEach, [key, ...keys]] : undefined;
 }
 
 /** None if the configuration does not set it. */
@@ -63,6 +66,12 @@ export function narrowed([expression, keys]: Written): Written | undefined {
   if (!members) return [expression, keys];
   const member = members.get(String(key));
   return member && narrowed([member, rest]);
+}
+
+/** The object or tuple in which `narrowed` found no such part. */
+export function lackingPart([expression, keys]: Written): Expression {
+  const outer: Written = [expression, keys.slice(0, -1)];
+  return narrowed(outer)?.[0] ?? lackingPart(outer);
 }
 
 /** Of an object whose keys are all literal. */

@@ -1,0 +1,81 @@
+// Makes one edit at a time to generated projects, and checks that `why` finds its line. WHY_EDITS=200 is the long form.
+import { execFileSync } from 'node:child_process';
+import { renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { seeded } from '../support/random.mjs';
+import { editedProject } from './edited-project.ts';
+import { workspace } from './workspace.ts';
+
+const EDITS = Number(process.env.WHY_EDITS ?? 10);
+const FIRST_SEED = Number(process.env.WHY_SEED ?? 0);
+const EDITS_PER_PROJECT = 10;
+
+/** For each attribute that ends a trace, the lines that are named as its cause, and those that are only mentioned. */
+function blamed(text) {
+  const [forks, parents] = [new Map(), []];
+  for (const line of text.split('\n')) {
+    const depth = line.search(/[^ │├└─]|$/) / 3;
+    const [node, parent] = [{ place: / {2}(\S+:\d+)/.exec(line)?.[1] }, parents[depth - 1]];
+    parents[depth] = node;
+    const isNamed = /(was|been) edited|\) (may have )?changed/.test(line);
+    if (!isNamed && !/less likely|not yet applied/.test(line)) continue;
+    if (!forks.has(parent)) forks.set(parent, { named: [], mentioned: [] });
+    if (isNamed) forks.get(parent).named.push(node.place ?? parent.place);
+    else forks.get(parent).mentioned.push(...line.match(/[\w/]+\.tf:\d+/g));
+  }
+  return [...forks.values()];
+}
+
+function commit(folder) {
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: folder.dir });
+  git('init', '-q');
+  git('add', '*.tf');
+  git('commit', '-qm', 'Edit');
+}
+
+test(`why finds each of ${EDITS} edits`, { timeout: EDITS * 30_000 }, async ({ onTestFinished }) => {
+  const results = [];
+  for (let seed = FIRST_SEED; results.length < EDITS; seed++) {
+    const random = seeded(seed);
+    const { files, edits } = editedProject(random);
+    const folder = workspace(onTestFinished, files);
+    await folder.loam('init');
+    await folder.loam('apply', '-auto-approve');
+    commit(folder);
+    for (const goal = Math.min(EDITS, results.length + EDITS_PER_PROJECT); results.length < goal;) {
+      const [edit] = edits.splice(random.below(edits.length), 1);
+      folder.write(edit.files());
+      const options = ['why', '-refresh=false', '**'];
+      const withGit = await folder.loam(...options);
+      // Some edits are to what nothing uses.
+      if (withGit.includes('has no change in this plan')) continue;
+      const [shown, hidden] = ['.git', 'no-git'].map((name) => join(folder.dir, name));
+      renameSync(shown, hidden);
+      results.push({ seed, ...edit, withGit, alone: await folder.loam(...options) });
+      renameSync(hidden, shown);
+    }
+  }
+  const missed = (form, isFound) =>
+    results.filter((result) => {
+      const forks = blamed(result[form]);
+      return forks.length === 0 || !forks.every((fork) => isFound(fork, result.place));
+    });
+  const isNamed = ({ named }, place) => named.includes(place) && named.length <= 3;
+  const told = (some, form) => some.map((one) => `seed ${one.seed}, ${one.kind} at ${one.place}\n${one[form]}`);
+  const unranked = missed('alone', isNamed);
+  const inexact = missed('withGit', ({ named }) => named.length === 1);
+  if (process.env.WHY_EDITS)
+    console.log(
+      `Of ${EDITS}: without git, ${EDITS - unranked.length} among three. With it, ${EDITS - inexact.length} alone.`,
+    );
+  expect(told(missed('withGit', isNamed), 'withGit')).toEqual([]);
+  expect(
+    told(
+      missed('alone', ({ named, mentioned }, place) => [...named, ...mentioned].includes(place)),
+      'alone',
+    ),
+  ).toEqual([]);
+  expect(told(unranked, 'alone')).toEqual([]);
+});
