@@ -44,9 +44,10 @@ export async function plan(root: RootModule, command: PlanCommand): Promise<Plan
   if (remote) return remote.plan(request, save);
 
   return withOperation(root, { ...request, config, lockFor: 'OperationTypePlan' }, async (operation) => {
-    const made = await makeGuardedPlan(operation, request, await rootVariables(root, config.module, 'ask'));
+    const variables = await rootVariables(root, config.module, 'ask');
+    const made = await makeGuardedPlan(operation, request, variables);
     if (!made) return undefined;
-    save?.(await encodePlanFile(operation, made));
+    save?.(await encodePlanFile(operation, made, variables));
     const generated = generatedBlocks(made.changes);
     if (generateConfigOut && generated.length > 0) writeGeneratedFile(root, generateConfigOut, generated);
     const { schemas } = operation.context;

@@ -1,7 +1,7 @@
 // What front ends are told of the root modules of a recursive command.
 import type { Schemas } from '../core/eval/index.ts';
 import type { Config } from '../model/config/index.ts';
-import type { Plan, BundledRoot } from '../model/plan/index.ts';
+import type { Plan, BundledRoot, PlanBundle, SavedDiagnostic } from '../model/plan/index.ts';
 
 /** Where one root module of a recursive run stands. */
 export type RootStatus = 'planned' | 'waiting' | 'remote' | 'applied' | 'unchanged' | 'passed' | 'failed' | 'skipped';
@@ -24,10 +24,15 @@ export interface SavedRoot extends BundledRoot {
         readonly config: Config;
         readonly schemas: Schemas;
         readonly workspace: string;
+        readonly diagnostics: readonly SavedDiagnostic[] | undefined;
         /** For each block, the blocks that it needs directly. */
         readonly dependencies: ReadonlyMap<string, readonly string[]>;
       }
     | undefined;
+}
+
+export interface SavedRoots extends PlanBundle {
+  readonly roots: readonly SavedRoot[];
 }
 
 export interface ListedRoot {

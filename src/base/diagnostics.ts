@@ -41,6 +41,8 @@ export interface Diagnostic extends Heading {
   readonly deprecationOrigin?: string | undefined;
   /** For a custom condition that does not hold: the object that has it, like `var.size`. A test may expect that. */
   readonly checked?: string | undefined;
+  /** For a provider's words: takes out of a text the secrets that the provider was given. */
+  readonly redact?: ((text: string) => string) | undefined;
 }
 
 /** Where mistakes in a user's input are reported, so that the work can go on and find more. */

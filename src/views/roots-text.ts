@@ -16,7 +16,11 @@ interface RootsTextOptions extends Omit<PlanTextOptions, 'schemas'> {
 type PlannedRoot = Omit<RootReport, 'status'> & Partial<Pick<RootReport, 'status'>>;
 
 /** Each plan that has changes under its name, then a table of all, and the total. */
-export function rootsPlanText(roots: readonly PlannedRoot[], options: RootsTextOptions): string {
+export function rootsPlanText(
+  roots: readonly PlannedRoot[],
+  options: RootsTextOptions,
+  hasFailed: boolean = roots.some(({ status }) => status === 'failed'),
+): string {
   const { colors, summary } = options;
   if (roots.length === 0) return '\nNo root module is selected.\n';
   const plans = roots.flatMap(({ planned }) => planned?.plan ?? []);
@@ -26,7 +30,6 @@ export function rootsPlanText(roots: readonly PlannedRoot[], options: RootsTextO
     return `\n${colors.bold(colors.cyan(`Root module ${printable(withWorkspace(name, planned.workspace))}`))}\n${text}`;
   });
   const changing = plans.filter(hasWork).length;
-  const hasFailed = roots.some(({ status }) => status === 'failed');
   const total = hasFailed
     ? 'Planning failed, so nothing can be applied.'
     : changing === 0
@@ -51,7 +54,7 @@ function hasWork({ applyable, deferred, errored, changes }: Plan): boolean {
 }
 
 function planWords({ status, reason, planned }: PlannedRoot): string {
-  if (status === 'failed') return 'failed';
+  if (status === 'failed' || planned?.plan.errored) return 'failed';
   if (!planned) return `not planned: ${reason}`;
   return hasWork(planned.plan) ? planTotals(countChanges(planned.plan)) : 'no changes';
 }

@@ -36,6 +36,10 @@ test('a saved plan of format 1 is shown and applied, with no other file than its
   expect(changes.imported.change.importing).toEqual({ id: 'outside' });
   expect(changes.created.change.after_unknown.input).toBe(true);
   expect(changes.updated.change.after_sensitive.input.secret).toBe(true);
+  for (const format of ['markdown', 'html'])
+    expect(await succeed(LOAM, ['show', `-format=${format}`, 'saved.plan'], options)).toContain(
+      'kept none of its warnings',
+    );
 
   await succeed(LOAM, ['apply', 'saved.plan'], options);
   const objects = objectsIn(options);

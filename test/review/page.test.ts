@@ -1,20 +1,11 @@
-// Set PAGE_SCREENSHOTS to a folder to keep a picture of each theme.
 import { join } from 'node:path';
-import { execFileSync } from 'node:child_process';
 import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import { afterAll, beforeEach, expect, test } from 'vitest';
+import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { requires } from '../lab.ts';
+import { keepPicture, launch, measureContrast } from './browser.ts';
+import { STORY, STORY_EDIT } from './story-project.ts';
 import { workspace } from './workspace.ts';
 
-const OFFLINE = [
-  'disable-gpu',
-  'disable-quic',
-  'no-first-run',
-  'disable-background-networking',
-  'disable-component-update',
-  'disable-sync',
-];
 const MARKUP = '</script><!--<img src=x onerror="window.ran=1">\u001b[31m';
 const STEPS = Array.from(
   { length: 30 },
@@ -58,20 +49,27 @@ async function prepare() {
   await folder.loam('apply', '-auto-approve', '-var=next=0');
   await folder.loam('plan', '-summary', '-var=next=1', '-out=tfplan');
   folder.write({ 'plan.html': await folder.loam('show', '-format=html', 'tfplan') });
-  const executablePath = execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim();
-  const browser = await chromium.launch({ executablePath, args: OFFLINE.map((flag) => `--${flag}`) });
+  const story = workspace((cleanUp) => cleanUps.push(cleanUp), STORY);
+  await story.loam('init');
+  await story.loam('apply', '-auto-approve');
+  story.write(STORY_EDIT);
+  await story.loam('plan', '-out=tfplan');
+  story.write({ 'plan.html': await story.loam('show', '-format=html', 'tfplan') });
+  const browser = await launch();
   cleanUps.unshift(() => browser.close());
-  return { folder, browser, url: pathToFileURL(join(folder.dir, 'plan.html')).href };
+  const [url, storyUrl] = [folder, story].map(({ dir }) => pathToFileURL(join(dir, 'plan.html')).href);
+  return { folder, browser, url, storyUrl };
 }
 
 beforeEach(async (context) => {
   requires(context, 'chromium', 'providers');
-  const { browser, url } = await (prepared ??= prepare());
+  const { browser, ...made } = await (prepared ??= prepare());
+  const url = context.task.suite ? made.storyUrl : made.url;
   page = await browser.newPage({ viewport: { width: 1280, height: 760 } });
   problems = [];
   page.on('pageerror', (error) => problems.push(error.message));
   page.on('console', (message) => problems.push(message.text()));
-  page.on('request', (request) => request.url() === url || problems.push(`requested ${request.url()}`));
+  page.on('request', (request) => request.url().split('#')[0] === url || problems.push(`requested ${request.url()}`));
   await page.goto(url);
   return async () => {
     await page.close();
@@ -131,14 +129,19 @@ test('the picture shows what a change depends on, and leads to other changes by 
   const labels = () => page.locator('.box').evaluateAll((boxes) => boxes.map((box) => box.getAttribute('aria-label')));
   await press('End');
   expect(await labels()).toEqual(
-    expect.arrayContaining(['module.fleet.terraform_data.host: create 4,965', 'terraform_data.step29: create']),
+    expect.arrayContaining(['module.fleet.terraform_data.host: create', 'terraform_data.step29: create']),
   );
-  expect(await text('#caption')).toContain('22 more not drawn');
+  expect(await text('#caption')).toContain('24 more not drawn');
   await press('Enter', 'Tab', 'Tab', 'Tab', 'Enter');
   expect(await text('#address')).toBe('terraform_data.step29[0]');
   await page.fill('#search', 'step0');
-  expect(await labels()).toEqual(['terraform_data.step0: create', 'terraform_data.base: unchanged']);
-  expect(await page.locator('.arrow').count()).toBe(1);
+  expect((await labels()).slice(0, 3)).toEqual([
+    'terraform_data.step0: create',
+    'terraform_data.base: unchanged',
+    'terraform_data.step1: create',
+  ]);
+  expect(await text('#dependants-title')).toBe('Depends on this (30)');
+  expect(await text('#dependants li:last-child')).toBe('module.fleet.terraform_data.host create 4,965');
 });
 
 test('values stay text, and secrets are not in the file', async () => {
@@ -158,35 +161,6 @@ test('values stay text, and secrets are not in the file', async () => {
   for (const secret of [result, hash, 'token-number']) expect(diffs + folder.read('plan.html')).not.toContain(secret);
 });
 
-/** The background's lightness, and the texts whose contrast is under WCAG's 4.5. */
-function measureContrast() {
-  const pen = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
-  const luminance = (color) => {
-    pen.fillStyle = color;
-    pen.fillRect(0, 0, 1, 1);
-    const [r, g, b] = Array.from(pen.getImageData(0, 0, 1, 1).data, (byte) => ((byte / 255 + 0.055) / 1.055) ** 2.4);
-    return 0.2126 * r + 0.7152 * g + 0.0722 * b;
-  };
-  const behind = (element) => {
-    if (element instanceof SVGTextElement) return getComputedStyle(element.parentElement.querySelector('rect')).fill;
-    const { backgroundColor } = getComputedStyle(element);
-    return backgroundColor === 'rgba(0, 0, 0, 0)' ? behind(element.parentElement) : backgroundColor;
-  };
-  const texts = [...document.querySelectorAll('body :not(script, title, option, noscript)')].filter((element) =>
-    [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim()),
-  );
-  const faint = texts.filter((element) => {
-    const { color, fill } = getComputedStyle(element);
-    const [a, b] = [luminance(element instanceof SVGTextElement ? fill : color), luminance(behind(element))];
-    return (Math.max(a, b) + 0.05) / (Math.min(a, b) + 0.05) < 4.5;
-  });
-  return {
-    isDark: luminance(behind(document.body)) < 0.5,
-    measured: texts.length,
-    faint: faint.map(({ textContent }) => textContent),
-  };
-}
-
 test.for(['light', 'dark'])('all text is legible in %s, and the button switches to the other', async (colorScheme) => {
   await page.emulateMedia({ colorScheme });
   await press('j', 'j', 'j');
@@ -194,14 +168,135 @@ test.for(['light', 'dark'])('all text is legible in %s, and the button switches 
   expect({ isDark, faint }).toEqual({ isDark: colorScheme === 'dark', faint: [] });
   expect(measured).toBeGreaterThan(100);
   await press('End');
-  if (process.env.PAGE_SCREENSHOTS)
-    await page.screenshot({ path: join(process.env.PAGE_SCREENSHOTS, `${colorScheme}.png`) });
+  await keepPicture(page, `large-${colorScheme}`);
   await page.locator('#theme').press('Enter');
   expect(await page.evaluate(measureContrast)).toMatchObject({ isDark: !isDark, faint: [] });
 });
 
-test('it fits a phone', async () => {
-  await page.setViewportSize({ width: 380, height: 800 });
-  await press('End');
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(380);
+describe('a plan of two environments', () => {
+  const address = (name, stage) => `module.customer_facing_platform["${stage}"].module.storage.terraform_data.${name}`;
+  const choose = (name) => page.locator('.row', { hasText: name }).click();
+  const found = async (query) => {
+    await page.fill('#search', query);
+    return page.locator('.row .name').allTextContents();
+  };
+  const choices = async () => [
+    await page.inputValue('#search'),
+    await page.locator('#kinds [aria-pressed=true]').allTextContents(),
+    await page.inputValue('#module'),
+    await text('#address'),
+  ];
+
+  test('failed checks and warnings are counted at the top, and the first is open', async () => {
+    expect(await text('#caveats')).toBe('Planning reported 1 failed check and 1 warning.');
+    expect(await text('#address')).toBe('Check block assertion failed');
+    expect(await text('#diff')).toMatch(/check\.region at main\.tf:\d+.*Backups belong in the west\./);
+  });
+
+  test('a link, Back and a reload keep the search, the filters and the selection', async () => {
+    const start = await choices();
+    await page.locator('#search').pressSequentially('storage');
+    await page.getByRole('button', { name: /^Replace/ }).click();
+    await page.selectOption('#module', 'module.customer_facing_platform.module.storage');
+    const filtered = await choices();
+    await choose('"staging"');
+    const chosen = await choices();
+    expect(chosen).toEqual(['storage', ['Replace 2'], filtered[2], address('volume', 'staging')]);
+    const link = page.url();
+    await page.reload();
+    expect(await choices()).toEqual(chosen);
+    await page.goBack();
+    await expect.poll(choices).toEqual(filtered);
+    for (let step = 0; step < 3; step++) await page.goBack();
+    await expect.poll(choices).toEqual(start);
+    await page.goto(link);
+    await expect.poll(choices).toEqual(chosen);
+    await page.goto(`${link.split('#')[0]}#only=nothing&module=gone&change=%ZZ&nth=x`);
+    await expect.poll(choices).toEqual(start);
+  });
+
+  test('what depends on a change is listed whatever the filter, and a box opens the same environment', async () => {
+    await page.getByRole('button', { name: /^Replace/ }).click();
+    await choose(address('volume', 'staging'));
+    expect(await page.locator('#dependants li').allTextContents()).toEqual([
+      'module.customer_facing_platform.module.storage.terraform_data.alarm unchanged',
+      `${address('mount', 'staging')} update`,
+    ]);
+    await page.locator('.box[aria-label*="mount"]').click();
+    expect(await text('#address')).toBe(address('mount', 'staging'));
+    await page.locator('.box[aria-label*="volume"]').click();
+    expect(await text('#address')).toBe(address('volume', 'staging'));
+  });
+
+  test('a replacement has its cause beside it', async () => {
+    await choose(address('volume', 'prod'));
+    expect(await text('#cause')).toMatch(
+      /"eu-west-1" -> "eu-north-1".*local\.region (was|may have been) edited {2}main\.tf:2/,
+    );
+    await choose(address('mount', 'prod'));
+    expect(await page.locator('#why').isVisible()).toBe(false);
+  });
+
+  test('Import and Move count what is also updated', async () => {
+    await page.getByRole('button', { name: 'Import 1' }).click();
+    await page.getByRole('button', { name: 'Move 1' }).click();
+    expect(await page.locator('.row .name').allTextContents()).toEqual([
+      'terraform_data.adopted',
+      'terraform_data.settings',
+    ]);
+  });
+
+  test('search finds phrases, unchanged values, quotes and backslashes', async () => {
+    for (const query of [
+      'say "hello" twice',
+      'C:\\new\\data',
+      'C:\\\\new',
+      '"Effect":"Allow"',
+      'line 77 of',
+      '"night shift" settings',
+    ])
+      expect(await found(query), query).toEqual(['terraform_data.settings']);
+    expect(await found('night shift')).toEqual(['terraform_data.settings']);
+    expect(await text('#diff mark')).toBe('night shift');
+    expect(await found('shift night')).toEqual(['terraform_data.adopted']);
+    expect(await found('"unheard of"')).toEqual([]);
+  });
+
+  test('a long string is folded until all values are asked for', async () => {
+    await choose('terraform_data.settings');
+    expect(await text('#diff')).toContain('unchanged lines hidden');
+    expect(await text('#diff')).not.toContain('line 77 of');
+    await page.click('#whole');
+    await page.reload();
+    expect(await text('#diff')).toContain('line 77 of');
+  });
+
+  test.for(['light', 'dark'])(
+    'in %s, each address is whole and legible at a desk and on a phone',
+    async (colorScheme) => {
+      await page.emulateMedia({ colorScheme });
+      for (const [width, height] of [
+        [1280, 760],
+        [380, 800],
+      ]) {
+        await page.setViewportSize({ width, height });
+        await page.reload();
+        await choose(address('volume', 'staging'));
+        const overflowing = await page
+          .locator('.row')
+          .evaluateAll((rows) =>
+            rows.filter(
+              (row) =>
+                row.scrollWidth > row.clientWidth ||
+                row.lastChild.getBoundingClientRect().bottom > row.getBoundingClientRect().bottom,
+            ),
+          );
+        expect(overflowing).toEqual([]);
+        expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+        expect((await page.locator('#why').boundingBox()).y).toBeLessThan(height / 2);
+        expect((await page.evaluate(measureContrast)).faint).toEqual([]);
+        await keepPicture(page, `${width}-${colorScheme}`);
+      }
+    },
+  );
 });

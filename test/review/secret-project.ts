@@ -75,6 +75,7 @@ variable "id" { sensitive = true }
 variable "fail" { default = false }
 locals { template = "[$\${x}]" }
 resource "terraform_data" "text" { input = var.secret }
+resource "terraform_data" "fixed" { input = var.id }
 resource "terraform_data" "pin" { input = var.pin }
 resource "terraform_data" "parts" { input = { user = "u", password = var.secret, list = ["a", var.secret] } }
 resource "terraform_data" "keyed" { input = { (var.secret) = 1 } }
@@ -133,9 +134,17 @@ resource "terraform_data" "grant" {
     }
   }
 }
+locals {
+  tenants = { (sha1(${remote})) = ${any()} }
+  quotas  = { (sha1(terraform_data.fixed.output)) = length(var.secret) }
+}
+resource "terraform_data" "quota" {
+  for_each = local.quotas
+  input    = each.value
+}
 module "tenant" {
   source   = "./tenant"
-  for_each = { (sha1(${remote})) = ${any()} }
+  for_each = local.tenants
   name     = "\${each.key}-\${each.value}"
 }
 output "granted" { value = keys(terraform_data.grant) }`;

@@ -1,13 +1,16 @@
 // Plants a secret in each kind of source, passes it through generated expressions, and runs the commands that people read.
 // With another secret, every byte of their output must be the same.
+import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { test } from 'vitest';
-import { LOAM } from '../lab.ts';
+import { gunzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { LOAM, requires } from '../lab.ts';
 import { scratchFolder, writeFiles } from '../support/project.mjs';
 import { seeded } from '../support/random.mjs';
 import { run } from '../support/run.mjs';
 import { secretProject } from './secret-project.ts';
+import { workspace } from './workspace.ts';
 
 const SEEDS = Number(process.env.SECRET_SEEDS ?? 1);
 /** One is too short to search for. Two worlds take them in opposite order, so that the same objects change in both. */
@@ -59,7 +62,8 @@ async function transcript(context, seed, secrets) {
   await see('console <console.txt');
   await see('plan');
   await see('plan -destroy -refresh=false');
-  await see('plan -var fail=true', [1]);
+  await see('plan -parallelism=1 -var fail=true -out=saved', [1]);
+  for (const form of ['-format=markdown', '-format=html']) await see(`show ${form} saved`);
 
   use(secrets[1]);
   await loam('-chdir=other apply -auto-approve');
@@ -80,7 +84,7 @@ function steady(text, folder) {
     .replaceAll(folder, 'FOLDER')
     .replace(/[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g, 'UUID')
     .replace(/\d{4}-\d\d-\d\d[T ][\d:.]+|after \d+s|time="[\d.]+"/g, 'TIME')
-    .replace(/^.*Still \w+ing\.\.\..*\n/gm, '')
+    .replace(/^.*(Still \w+ing\.\.\.|\d+ done, \d+ running).*\n/gm, '')
     .split('\n')
     .sort();
 }
@@ -102,3 +106,68 @@ for (let seed = 0; seed < SEEDS; seed++) {
     context.expect(one.state).not.toContain('hidden');
   });
 }
+
+test("a provider's message that quotes a secret is kept without it, and without the source", async (context) => {
+  requires(context, 'providers');
+  const folder = workspace(context.onTestFinished, {
+    'terraform.tfvars': 'secret = "say \\"tr0ub4dor\\""\nshort = "Qx7"\nplain = "an-ordinary-value"',
+    'main.tf': `variable "secret" { sensitive = true }
+      variable "short" { sensitive = true }
+      variable "plain" {}
+      resource "tls_private_key" "a" { algorithm = var.secret }
+      resource "tls_private_key" "b" { algorithm = "\${var.short} \${var.plain}" }
+      resource "tls_private_key" "c" { algorithm = base64encode(upper(var.secret)) }
+      resource "tls_private_key" "d" { algorithm = sensitive("in-the-source\${substr(var.plain, 0, 0)}") }
+      resource "tls_private_key" "e" { algorithm = var.plain }`,
+  });
+  await folder.loam('init');
+  const { stderr } = await folder.attempt(LOAM, ['plan', '-out=saved']);
+  const secrets = ['tr0ub4dor', 'Qx7', Buffer.from('SAY "TR0UB4DOR"').toString('base64'), 'in-the-source'];
+  for (const secret of secrets) expect(stderr).toContain(secret);
+  for (const form of ['-no-color', '-summary', '-format=markdown', '-format=html']) {
+    const shown = await folder.loam('show', form, 'saved');
+    for (const secret of secrets) expect(shown).not.toContain(secret);
+    if (form !== '-summary') expect(shown).toContain('an-ordinary-value');
+  }
+});
+
+test('an ephemeral value does not reach a saved plan by way of a message', async (context) => {
+  const folder = workspace(context.onTestFinished, {
+    'main.tf': `variable "token" { ephemeral = true }
+      locals { number = tonumber(var.token) }
+      resource "terraform_data" "a" { input = ephemeralasnull(local.number) }`,
+  });
+  await folder.attempt(LOAM, ['plan', '-out=saved', '-var=token=tr0ub4dor']);
+  const saved = gunzipSync(readFileSync(join(folder.dir, 'saved')).subarray('loam plan 1\n'.length)).toString();
+  expect(saved).toContain('Invalid function argument');
+  expect(saved).not.toContain('tr0ub4dor');
+});
+
+test("neither the page's unchanged values nor git's old text give a secret away", async (context) => {
+  const config = (password, size) => `variable "token" {
+      default   = "tr0ub4dor-token"
+      sensitive = true
+    }
+    locals {
+      password = sensitive("${password}")
+    }
+    resource "terraform_data" "db" { triggers_replace = local.password }
+    resource "terraform_data" "web" {
+      input            = ${size}
+      triggers_replace = { marked = var.token, copy = "Bearer \${nonsensitive(var.token)}", plain = "an-ordinary-value" }
+    }`;
+  const folder = workspace(context.onTestFinished, { 'main.tf': config('tr0ub4dor-old', 1) });
+  await folder.loam('apply', '-auto-approve');
+  execFileSync(
+    'sh',
+    ['-c', 'git init -q && git add main.tf && git -c user.name=t -c user.email=t@example.com commit -qm Start'],
+    { cwd: folder.dir },
+  );
+  folder.write({ 'main.tf': config('tr0ub4dor-new', 2) });
+  await folder.loam('plan', '-out=saved');
+  const page = await folder.loam('show', '-format=html', 'saved');
+  const why = await folder.loam('why', '-since=HEAD', 'terraform_data.db', 'saved');
+  expect(page).toContain('an-ordinary-value');
+  expect(why).toMatch(/local\.password was edited since HEAD {2}main\.tf:6\n$/);
+  expect(page + why).not.toContain('tr0ub4dor');
+});

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { Failure, messageOf, type Diagnostics } from '../../base/index.ts';
 import type { EngineContext } from '../../core/engine/index.ts';
+import type { InputValue } from '../../core/eval/index.ts';
 import { ValueError } from '../../language/values/index.ts';
 import { sourceParts } from '../../model/addrs/index.ts';
 import { allConfigs, loadConfig, type Config } from '../../model/config/index.ts';
@@ -18,6 +19,7 @@ import { commonLoadOptions } from '../root/load-options.ts';
 import { RootModule } from '../root/root-module.ts';
 import { withEngine } from './engine.ts';
 import type { Operation } from './operation.ts';
+import { diagnosticsToSave } from './saved-diagnostics.ts';
 
 const GENERATED_FILE = '(generated).tf';
 
@@ -30,6 +32,7 @@ export interface PlanFile {
 export async function encodePlanFile(
   { root, config, stored, workspace, settings, installed }: Operation,
   plan: Plan,
+  variables: ReadonlyMap<string, InputValue>,
 ): Promise<Uint8Array> {
   const configs = [...allConfigs(config)];
   const files = new Map(configs.flatMap(({ module }) => module.files.map(({ name, text }) => [name, text])));
@@ -45,6 +48,7 @@ export async function encodePlanFile(
     modules: new Map(configs.map(({ key, module, version }) => [key, { dir: module.dir, version }])),
     providers: new Map(Array.from(installed.values(), ({ source, version }) => [source, version ?? ''])),
     backend: settings,
+    diagnostics: diagnosticsToSave(root.sink.list, { config, variables, plan }),
   };
   const cipher = await rootCipher(root, config.module, { kind: 'plan' });
   return cipher.seal(encodeSavedPlan(saved));

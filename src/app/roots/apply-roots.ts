@@ -112,7 +112,12 @@ export async function applyBundle(
       'Conflicting options',
       'A saved plan of many root modules takes no -allow-destroy. Plan again with it.',
     );
-  const bundle = readBundle(file);
+  const { roots: bundle, errored } = readBundle(file);
+  if (errored)
+    throw new Failure(
+      'Cannot apply incomplete plan',
+      `Planning failed when ${file.name} was made. To see why, run: loam show -summary ${file.name}`,
+    );
   const graph = await loadRootGraph(
     outer,
     bundle.map(({ name, path }) => unitNamed(outer, name, path)),

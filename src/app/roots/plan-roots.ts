@@ -1,6 +1,7 @@
 import { Failure, shellQuoted } from '../../base/index.ts';
 import { encodePlanBundle, type BundledRoot } from '../../model/plan/index.ts';
 import { writeMoves } from '../moves/write.ts';
+import { diagnosticsToSave } from '../operation/saved-diagnostics.ts';
 import type { PlanCommand } from '../plan.ts';
 import { RootModule } from '../root/root-module.ts';
 import { withState } from '../state/access.ts';
@@ -32,16 +33,23 @@ export async function planRoots(
   here.session.notify({ type: 'roots-planned', roots: reportsOf(outcomes, command.mode) });
   const planned = [...outcomes.values()].flatMap((outcome) => outcome.planned ?? []);
   if (command.writeMoves) writeMoves(here, planned);
-  if (!isWhole(roots, outcomes)) return undefined;
-  tellOutsideReads(roots);
-  if (command.mode === 'destroy') await warnOfOtherReaders(roots, selection);
+  const errored = !isWhole(roots, outcomes);
+  if (!errored) tellOutsideReads(roots);
+  if (!errored && command.mode === 'destroy') await warnOfOtherReaders(roots, selection);
+  // As with one root module, a plan that failed is saved too: its review says so, and no older file passes for it.
   save?.(
-    encodePlanBundle(
-      wavesOf(roots.members)
+    encodePlanBundle({
+      roots: wavesOf(roots.members)
         .flat()
         .map((member) => bundled(member, outcomes.get(member)!)),
-    ),
+      diagnostics: diagnosticsToSave(
+        roots.outer.sink.list.filter(({ rootModule }) => rootModule === undefined),
+        {},
+      ),
+      errored,
+    }),
   );
+  if (errored) return undefined;
   const hasWork = ({ status, planned }: Outcome): boolean =>
     status === 'waiting' || Boolean(planned?.plan.applyable || planned?.plan.deferred.length);
   return { hasChanges: [...outcomes.values()].some(hasWork) };
@@ -84,7 +92,7 @@ export function isWhole({ outer }: SelectedRoots, outcomes: ReadonlyMap<Member, 
   return false;
 }
 
-function bundled(member: Member, { planned, reason }: Outcome): BundledRoot {
+function bundled(member: Member, { status, planned, reason, unsaved }: Outcome): BundledRoot {
   const { name, path } = member;
   return {
     name,
@@ -92,7 +100,8 @@ function bundled(member: Member, { planned, reason }: Outcome): BundledRoot {
     dependsOn: upstreamNames(member),
     sources: planned?.sources ?? new Map(),
     bytes: planned?.bytes,
-    reason,
+    reason: status === 'failed' ? 'it failed' : reason,
+    diagnostics: unsaved?.() ?? [],
   };
 }
 

@@ -1,10 +1,10 @@
 // One round of plans, in which each root module is planned against the planned outputs of those that it reads.
-import { type DiagnosticCode, Failure, entryOf, compareText } from '../../base/index.ts';
+import { type Diagnostic, type DiagnosticCode, Failure, entryOf, compareText } from '../../base/index.ts';
 import type { Upstreams } from '../../core/engine/index.ts';
 import { Value } from '../../language/values/index.ts';
 import type { InstanceAddr } from '../../model/addrs/index.ts';
 import type { Config } from '../../model/config/index.ts';
-import type { Plan, PlanMode } from '../../model/plan/index.ts';
+import type { Plan, PlanMode, SavedDiagnostic } from '../../model/plan/index.ts';
 import { remoteStateRequest, type ObjectResponse, readRemoteState } from '../../model/provider/index.ts';
 import { readRecord, hasSettingsOf } from '../backend/backend-record.ts';
 import { remoteStateReader } from '../backend/remote-state.ts';
@@ -14,6 +14,7 @@ import type { EngineOptions } from '../operation/engine.ts';
 import type { Candidate } from '../operation/candidate.ts';
 import { withOperationOn, loadForOperation } from '../operation/operation.ts';
 import type { PlanRequest } from '../operation/plan-request.ts';
+import { diagnosticsToSave, type SecretSources } from '../operation/saved-diagnostics.ts';
 import { encodePlanFile } from '../operation/saved-plans.ts';
 import { remoteRunner } from '../remote/entry.ts';
 import type { RootStatus, RootReport } from '../root-reports.ts';
@@ -38,6 +39,8 @@ export interface Outcome {
   readonly status: RootStatus;
   readonly reason?: string | undefined;
   readonly planned?: MemberPlan | undefined;
+  /** For a saved run: what has been reported by now, and is not in the member's own saved plan. */
+  readonly unsaved?: (() => SavedDiagnostic[]) | undefined;
 }
 
 export interface Round {
@@ -80,6 +83,9 @@ class MemberPlanner implements Upstreams {
   readonly #sources = new Map<string, string>();
   readonly #unknown = new Map<string, string[]>();
   #config: Config | undefined;
+  #secrets: SecretSources = {};
+  /** How many diagnostics its saved plan holds. */
+  #saved = 0;
   /** Set once an upstream has made this plan pointless. Whatever it reports from then on is dropped. */
   #abandoned: Outcome | undefined;
 
@@ -103,7 +109,21 @@ class MemberPlanner implements Upstreams {
     const outcome = await this.#plan().catch((error: unknown) => void root.sink.add(diagnosticOf(error, root)));
     if (this.#abandoned) return this.#abandoned;
     this.#explainUnknowns();
-    return outcome && !root.sink.hasErrors ? outcome : { ...outcome, status: 'failed' };
+    const status = outcome && !root.sink.hasErrors ? outcome.status : 'failed';
+    return { ...outcome, status, unsaved: () => this.#unsaved() };
+  }
+
+  /** They are stored in the clear, so where plans are encrypted, they go without what may quote a value. */
+  #unsaved(): SavedDiagnostic[] {
+    const { sink, env } = this.#root;
+    const isEncrypted = Boolean(this.#config?.module.encryption ?? env.TF_ENCRYPTION);
+    const bare = (one: Diagnostic): Diagnostic => ({
+      ...one,
+      summary: one.code === 'provider-diagnostic' ? "A provider's message" : one.summary,
+      detail: "Plans are encrypted here, so the details are only in the run's own output.",
+    });
+    const late = sink.list.slice(this.#saved);
+    return diagnosticsToSave(isEncrypted ? late.map(bare) : late, { ...this.#secrets, config: this.#config });
   }
 
   async #plan(): Promise<Outcome | undefined> {
@@ -129,11 +149,14 @@ class MemberPlanner implements Upstreams {
         { ...request, config, upstreams: this, readRemoteState: graph.reader(root, config) },
         async (operation): Promise<Outcome | undefined> => {
           const variables = await rootVariables(root, config.module, 'ask');
+          this.#secrets = { variables };
           const plan = await makeGuardedPlan(operation, request, variables);
+          this.#secrets = { variables, plan };
           if (!plan) return undefined;
           graph.noteSecrets(member, plan);
           const { stored, installed, workspace, context } = operation;
-          const bytes = request.isSaved && !plan.errored ? await encodePlanFile(operation, plan) : undefined;
+          const bytes = request.isSaved ? await encodePlanFile(operation, plan, variables) : undefined;
+          this.#saved = root.sink.list.length;
           const planned = {
             root,
             stored,

@@ -1,13 +1,13 @@
 // Opening the saved plan of many root modules.
 import { directDependencies, type EngineContext } from '../../core/engine/index.ts';
-import { type BundledRoot, decodePlanBundle, type SavedPlan } from '../../model/plan/index.ts';
+import { type BundledRoot, decodePlanBundle, type PlanBundle, type SavedPlan } from '../../model/plan/index.ts';
 import { type PlanFile, unusablePlanFile, withSavedPlan } from '../operation/saved-plans.ts';
-import type { SavedRoot } from '../root-reports.ts';
+import type { SavedRoot, SavedRoots } from '../root-reports.ts';
 import { RootModule } from '../root/root-module.ts';
 import { sharingSchemas } from './selection.ts';
 import { openUnit, unitNamed } from './units.ts';
 
-export function readBundle({ name, bytes }: PlanFile): BundledRoot[] {
+export function readBundle({ name, bytes }: PlanFile): PlanBundle {
   try {
     return decodePlanBundle(bytes);
   } catch (cause) {
@@ -16,17 +16,18 @@ export function readBundle({ name, bytes }: PlanFile): BundledRoot[] {
 }
 
 /** Undefined after an error. */
-export async function openBundle(here: RootModule, file: PlanFile): Promise<SavedRoot[] | undefined> {
+export async function openBundle(here: RootModule, file: PlanFile): Promise<SavedRoots | undefined> {
   const outer = sharingSchemas(here);
   const roots: SavedRoot[] = [];
-  for (const root of readBundle(file)) {
-    const planned = await withBundled(outer, file, root, ({ plan, workspace }, context) => {
+  const bundle = readBundle(file);
+  for (const root of bundle.roots) {
+    const planned = await withBundled(outer, file, root, ({ plan, workspace, diagnostics }, context) => {
       const { config, schemas, peer } = context;
-      return { plan, config, schemas, peer, workspace, dependencies: directDependencies(context, plan) };
+      return { plan, config, schemas, peer, workspace, diagnostics, dependencies: directDependencies(context, plan) };
     });
     roots.push({ ...root, planned });
   }
-  return outer.sink.hasErrors ? undefined : roots;
+  return outer.sink.hasErrors ? undefined : { ...bundle, roots };
 }
 
 export async function withBundled<T>(

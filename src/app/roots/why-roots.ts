@@ -62,7 +62,7 @@ export async function replacementsInBundle(here: RootModule, file: PlanFile): Pr
 }
 
 function bundleExplainer(outer: RootModule, file: PlanFile, editsIn?: (path: string) => FindEdits) {
-  const roots = new Map(readBundle(file).map((root) => [root.name, root]));
+  const roots = new Map(readBundle(file).roots.map((root) => [root.name, root]));
   const known = new Map<string, Promise<Explanation | undefined>>();
 
   const explainIn = (root: BundledRoot, asked: Question): Promise<Explanation | undefined> =>

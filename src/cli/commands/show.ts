@@ -148,21 +148,25 @@ async function showPlan(caller: Show, root: RootModule, file: PlanFile): Promise
 
 async function showBundle(caller: Show, root: RootModule, file: PlanFile): Promise<void> {
   const { flags, host, ui } = caller;
-  const roots = await (await import('../../app/roots/saved-roots.ts')).openBundle(root, file);
-  if (!roots) return;
+  const bundle = await (await import('../../app/roots/saved-roots.ts')).openBundle(root, file);
+  if (!bundle) return;
+  const causes =
+    flags.format === 'html'
+      ? await (await import('../../app/roots/why-roots.ts')).replacementsInBundle(root, file)
+      : undefined;
   if (flags.format) ui.takeDiagnostics();
   const list = () =>
-    roots.map(({ name, path, dependsOn, planned, reason }) => ({
+    bundle.roots.map(({ name, path, dependsOn, planned, reason }) => ({
       name,
       path,
       depends_on: dependsOn,
       plan: planned && planJson(planned.plan, planned),
       not_planned: reason,
     }));
-  const document = (): Json => ({ format_version: '1.0', root_modules: list() });
+  const document = (): Json => ({ format_version: '1.0', errored: bundle.errored, root_modules: list() });
   if (flags.json) return printJson(caller, document());
   ui.documentInto(document);
-  host.stdout(await rootsReviewText(roots, reviewOptions(caller)));
+  host.stdout(await rootsReviewText(bundle, reviewOptions(caller), causes));
 }
 
 function reviewOptions({ flags, host, ui }: Show): ReviewOptions {

@@ -109,7 +109,7 @@ export class ConfiguredProviders {
     const pooled = providers.take(source);
     entryOf(this.#taken, id, () => []).push(pooled);
     const [provider, verdict] = await Promise.all([pooled.provider, providers.validateConfig(source, config)]);
-    const subject = aboutProvider(node, schema);
+    const subject = { ...aboutProvider(node, schema), given: () => markSecrets(marked, schema) };
     const isValid = accept(verdict, subject, sink);
     const response = isValid && (await this.#turns.apart(() => provider.configure({ config })));
     return response && accept(response, subject, sink) ? provider : undefined;

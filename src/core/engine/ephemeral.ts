@@ -26,7 +26,8 @@ export class Leases {
   async open(site: Site, config: Value): Promise<Value | undefined> {
     const { provider, addr } = site;
     const request = { type: addr.resource.type, config };
-    if (!accept(await provider.validateEphemeralConfig(request), about(site), this.#context.sink)) return undefined;
+    if (!accept(await provider.validateEphemeralConfig(request), about(site, config), this.#context.sink))
+      return undefined;
     const response = await this.#step('open', site, () => provider.openEphemeral(request));
     if (!response) return undefined;
     const lease = { site, private: response.private };

@@ -63,7 +63,7 @@ export async function propose(
   { forceReplace = false, plannedPrivate, ignores = [] }: ProposeOptions,
 ): Promise<Proposal | undefined> {
   const { schema, node } = site;
-  if (!accept(await validated(site, config), about(site), walk.sink)) return undefined;
+  if (!accept(await validated(site, config), about(site, config), walk.sink)) return undefined;
 
   if (!prior || prior.tainted) {
     const created = await ask(walk, site, config, undefined, { plannedPrivate });
@@ -131,7 +131,7 @@ async function ask(
       }),
     ),
   );
-  if (!accept(response, about(site), walk.sink)) return undefined;
+  if (!accept(response, about(site, marked), walk.sink)) return undefined;
   if (response.deferred && deferralAllowed) return void walk.postponed.add(site.addr.id);
   const problems = response.deferred
     ? ['it deferred the change, which was not allowed']

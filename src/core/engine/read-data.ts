@@ -36,7 +36,7 @@ async function read(
   const { provider, addr, providerMeta } = site;
   const { block } = site.schema;
   const { type } = addr.resource;
-  if (!accept(await provider.validateDataConfig({ type, config }), about(site), sink)) return undefined;
+  if (!accept(await provider.validateDataConfig({ type, config }), about(site, config), sink)) return undefined;
 
   const nothing = Value.null(impliedType(block));
   emit({ type: 'apply-start', addr, step: 'read', value: nothing });
@@ -46,7 +46,7 @@ async function read(
   const { state } = response;
   const when = during('When reading', site);
   const isClean =
-    accept(response, about(site), sink) &&
+    accept(response, about(site, config), sink) &&
     blameProvider('Provider produced null object', state.isNull ? ['it returned no object'] : [], when, sink) &&
     blameProvider(
       'Provider produced invalid object',

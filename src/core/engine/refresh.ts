@@ -105,7 +105,7 @@ export async function readObject(
     provider.readResource({ type: addr.resource.type, state: before, private: data, identity, providerMeta });
   // Some providers take any refusal to mean that the object is gone.
   const response = await retrying(context, addr, () => calmly(subject, read, ({ state }) => state.isNull));
-  if (!accept(response, about(subject), sink)) return undefined;
+  if (!accept(response, about(subject, before), sink)) return undefined;
   const problems = leakedWriteOnly(block, response.state);
   if (!blameProvider('Provider produced invalid object', problems, during('When refreshing', subject), sink))
     return undefined;

@@ -4,6 +4,7 @@ import { markedPaths, valueAtPath, type Value } from '../../language/values/inde
 import type { ProviderResponse } from '../../model/provider/index.ts';
 import { attributeRange, innermostRange, type BlockSchema } from '../../model/schema/index.ts';
 import { reportDeprecations } from '../eval/index.ts';
+import { SecretSearch } from './secret-search.ts';
 
 interface Source {
   readonly body: Body;
@@ -15,10 +16,16 @@ interface Source {
 export interface About {
   readonly address: string | undefined;
   readonly source?: Source | undefined;
+  /** What the provider was given, with every secret marked. It may quote that. */
+  readonly given?: (() => Value) | undefined;
 }
 
 /** Passes on a provider's diagnostics, pointing each at its attribute. False if one is an error. */
-export function accept({ diagnostics }: ProviderResponse, { address, source }: About, sink: Diagnostics): boolean {
+export function accept(
+  { diagnostics }: ProviderResponse,
+  { address, source, given }: About,
+  sink: Diagnostics,
+): boolean {
   let isClean = true;
   for (const { severity, summary, detail, path } of diagnostics) {
     const range = source && ((path && attributeRange(source.body, source.schema, path)) ?? source.range);
@@ -31,6 +38,7 @@ export function accept({ diagnostics }: ProviderResponse, { address, source }: A
       detail: [detail, pointer].filter(Boolean).join('\n\n'),
       range,
       address,
+      redact: given && ((text) => SecretSearch.ofValues([given()]).redact(text, true)),
     });
     if (severity === 'error') isClean = false;
   }

@@ -1,14 +1,16 @@
 import type { InstanceAddr } from '../../model/addrs/index.ts';
 import { entryOf } from '../../base/index.ts';
-import type { ResourceChange } from '../../model/plan/index.ts';
+import type { Plan, ResourceChange } from '../../model/plan/index.ts';
 import { REMOTE_STATE, TERRAFORM_DATA } from '../../model/provider/index.ts';
-import type { State, StoredObject, StoredOutput } from '../../model/state/index.ts';
+import { State, type StoredObject, type StoredOutput } from '../../model/state/index.ts';
 import {
   containsSecret,
   formatNumber,
   HIDDEN,
   isSecret,
   mapMembers,
+  quoteText,
+  SENSITIVE,
   ValueError,
   type Value,
 } from '../../language/values/index.ts';
@@ -18,6 +20,8 @@ import { decodeObject } from './objects.ts';
 const MIN_LENGTH_INSIDE = 8;
 /** A shorter number is too often equal to another by chance. */
 const MIN_DIGITS = 6;
+/** Hiding each letter or space that some secret consists of would leave nothing to read. */
+const SHORT_LENGTHS = [3, 4, 5, 6, 7];
 
 /**
  * No state holds the hidden mark. So where only a state tells of a value, the secrets that went through
@@ -42,6 +46,32 @@ export class SecretSearch {
     }
   }
 
+  /** Finds every secret in the values, whichever way it came. Text that leaves the terminal is held to that. */
+  static ofValues(values: Iterable<Value>): SecretSearch {
+    return new SecretSearch(new State()).#addAll(values);
+  }
+
+  /** The same for all that a plan holds. `secrets` are its variables' values, which have no marks there. */
+  static ofPlan({ priorState, changes, drift }: Plan, secrets: readonly Value[]): SecretSearch {
+    const values = [...changes, ...drift].flatMap(({ before, after }) => [before, after]);
+    return new SecretSearch(priorState).#addAll([...values, ...secrets.map((value) => value.withMarks([SENSITIVE]))]);
+  }
+
+  /** For prose that may quote a secret. A short one counts only if `findsShort`, and where it is a word of its own. */
+  redact(text: string, findsShort: boolean): string {
+    const isInWord = (at: number): boolean => /\w\w/.test(text.slice(Math.max(at - 1, 0), at + 1));
+    let result = '';
+    let hiddenUntil = 0;
+    for (let at = 0; at < text.length; at++) {
+      const short = !findsShort || isInWord(at) ? [] : SHORT_LENGTHS.filter((length) => !isInWord(at + length));
+      const lengths = [...(this.#lengths.get(text.slice(at, at + MIN_LENGTH_INSIDE)) ?? []), ...short];
+      const longest = Math.max(0, ...lengths.filter((length) => this.#texts.has(text.slice(at, at + length))));
+      if (at >= hiddenUntil) result += longest > 0 ? '(sensitive value)' : text[at];
+      hiddenUntil = Math.max(hiddenUntil, at + longest);
+    }
+    return result;
+  }
+
   occursIn(text: string): boolean {
     if (this.#texts.has(text)) return true;
     if (this.#lengths.size === 0) return false;
@@ -59,6 +89,13 @@ export class SecretSearch {
     const texts = value.isMapping ? [...value.entries().keys()] : [textOf(value)];
     if (texts.some((text) => this.occursIn(text))) return value.withMarks([HIDDEN]);
     return mapMembers(value, (member) => this.hide(member));
+  }
+
+  #addAll(values: Iterable<Value>): this {
+    for (const value of values) this.#add(value, false);
+    // As a message quotes them.
+    for (const text of Array.from(this.#texts)) this.#addText(quoteText(text).slice(1, -1));
+    return this;
   }
 
   #addStored({ resource: { type } }: InstanceAddr, object: StoredObject): void {

@@ -5,6 +5,7 @@ import type { ResourceSchema } from '../../model/schema/index.ts';
 import type { ProviderPlace } from '../../model/state/index.ts';
 import type { Value } from '../../language/values/index.ts';
 import type { Turn } from './pace/slots.ts';
+import { markSecrets } from './objects.ts';
 import type { About } from './report.ts';
 
 /** A resource instance with the provider that manages it. It may no longer be in the configuration. */
@@ -28,14 +29,12 @@ export interface Site extends Subject {
   readonly place: Place;
 }
 
-export function about({
-  addr,
-  node,
-  schema,
-  generated,
-}: Pick<Subject, 'addr' | 'node' | 'schema' | 'generated'>): About {
+export function about(
+  { addr, node, schema, generated }: Pick<Subject, 'addr' | 'node' | 'schema' | 'generated'>,
+  given?: Value,
+): About {
   const source = node && { body: node.resource.body, schema: schema.block, range: node.resource.range };
-  return { address: addr.id, source: source ?? generated };
+  return { address: addr.id, source: source ?? generated, given: given && (() => markSecrets(given, schema.block)) };
 }
 
 export function providerName({ provider, providerKey }: ProviderPlace): string {

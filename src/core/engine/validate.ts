@@ -153,7 +153,7 @@ async function validateInstance(walk: Walk, node: ResourceNode, place: Place): P
   ];
   const provider = config && (await startAny(walk, node.provider.addr.source));
   const response = provider && (await walk.turns.run(() => askProvider(walk, provider, node, place, config)));
-  const isAccepted = response !== undefined && accept(response, about({ addr, node, schema: schema! }), sink);
+  const isAccepted = response !== undefined && accept(response, about({ addr, node, schema: schema! }, config), sink);
   return isAccepted && lifecycle === true && !conditions.includes(false);
 }
 

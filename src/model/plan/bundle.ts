@@ -3,8 +3,10 @@
 import { createHash } from 'node:crypto';
 import { stringifyJson, ValueError, parseJson } from '../../language/values/index.ts';
 import { JsonReader } from '../state/index.ts';
+import { diagnosticsIn, diagnosticsToJson, type SavedDiagnostic } from './saved-diagnostics.ts';
 
-const FORMAT = 1;
+/** A run that failed is saved as format 2, which a release that would apply the rest of it refuses. */
+const FORMAT = 2;
 const HEADER = /^loam root plans (\d+)\n/;
 
 export interface BundledRoot {
@@ -16,14 +18,24 @@ export interface BundledRoot {
   /** Absent if it was not planned, and then `reason` says why. */
   readonly bytes: Uint8Array | undefined;
   readonly reason: string | undefined;
+  /** Those that its own saved plan does not hold. */
+  readonly diagnostics: readonly SavedDiagnostic[];
+}
+
+export interface PlanBundle {
+  readonly roots: readonly BundledRoot[];
+  /** Those about the run as a whole. */
+  readonly diagnostics: readonly SavedDiagnostic[];
+  /** It can be reviewed, but not applied. */
+  readonly errored: boolean;
 }
 
 export function isPlanBundle(bytes: Uint8Array): boolean {
   return HEADER.test(Buffer.from(bytes.subarray(0, 32)).toString('latin1'));
 }
 
-export function encodePlanBundle(roots: readonly BundledRoot[]): Uint8Array {
-  const list = roots.map(({ name, path, dependsOn, sources, bytes, reason }) => ({
+export function encodePlanBundle({ roots, diagnostics, errored }: PlanBundle): Uint8Array {
+  const list = roots.map(({ name, path, dependsOn, sources, bytes, reason, diagnostics: own }) => ({
     name,
     path,
     depends_on: dependsOn,
@@ -31,34 +43,37 @@ export function encodePlanBundle(roots: readonly BundledRoot[]): Uint8Array {
     size: bytes?.length ?? 0,
     sha256: bytes && digestOf(bytes),
     reason,
+    diagnostics: diagnosticsToJson(own),
   }));
+  const json = stringifyJson({ roots: list, diagnostics: diagnosticsToJson(diagnostics), errored });
   return Buffer.concat([
-    Buffer.from(`loam root plans ${FORMAT}\n${stringifyJson({ roots: list })}\n`),
+    Buffer.from(`loam root plans ${errored ? FORMAT : 1}\n${json}\n`),
     ...roots.flatMap(({ bytes }) => bytes ?? []),
   ]);
 }
 
 /** Throws a `ValueError`. */
-export function decodePlanBundle(source: Uint8Array): BundledRoot[] {
+export function decodePlanBundle(source: Uint8Array): PlanBundle {
   const file = Buffer.from(source);
   const [header = '', format] = HEADER.exec(file.toString('latin1', 0, 32)) ?? [];
   if (Number(format) > FORMAT) throw new ValueError('it was saved by a later release of loam');
   let at = file.indexOf('\n', header.length) + 1;
-  return new JsonReader(parseJson(file.toString('utf8', header.length, at)), 'the saved plan')
-    .objects('roots')
-    .map((root) => {
-      const [digest, sources] = [root.optionalText('sha256'), root.object('sources')];
-      const bytes = digest === undefined ? undefined : file.subarray(at, (at += root.number('size')));
-      if (bytes && digestOf(bytes) !== digest) throw new ValueError('it is damaged or cut short');
-      return {
-        name: root.text('name'),
-        path: root.text('path'),
-        dependsOn: root.texts('depends_on'),
-        sources: new Map(Array.from(sources.fields.keys(), (address) => [address, sources.text(address)])),
-        bytes,
-        reason: root.optionalText('reason'),
-      };
-    });
+  const list = new JsonReader(parseJson(file.toString('utf8', header.length, at)), 'the saved plan');
+  const roots = list.objects('roots').map((root) => {
+    const [digest, sources] = [root.optionalText('sha256'), root.object('sources')];
+    const bytes = digest === undefined ? undefined : file.subarray(at, (at += root.number('size')));
+    if (bytes && digestOf(bytes) !== digest) throw new ValueError('it is damaged or cut short');
+    return {
+      name: root.text('name'),
+      path: root.text('path'),
+      dependsOn: root.texts('depends_on'),
+      sources: new Map(Array.from(sources.fields.keys(), (address) => [address, sources.text(address)])),
+      bytes,
+      reason: root.optionalText('reason'),
+      diagnostics: diagnosticsIn(root) ?? [],
+    };
+  });
+  return { roots, diagnostics: diagnosticsIn(list) ?? [], errored: list.flag('errored') };
 }
 
 function digestOf(bytes: Uint8Array): string {

@@ -6,6 +6,7 @@ import { parseJson, stringifyJson, ValueError, type Json } from '../../language/
 import { planFromJson } from './decode.ts';
 import { planToJson } from './encode.ts';
 import type { Plan } from './plan.ts';
+import { diagnosticsIn, diagnosticsToJson, type SavedDiagnostic } from './saved-diagnostics.ts';
 
 const FORMAT = 1;
 const HEADER = /^loam plan (\d+)\n/;
@@ -24,6 +25,8 @@ export interface SavedPlan {
   readonly providers: ReadonlyMap<string, string>;
   /** The backend's type and settings, in the backend layer's own form. */
   readonly backend: Json;
+  /** What was reported while it was made. Undefined if the release that saved it kept no record. */
+  readonly diagnostics: readonly SavedDiagnostic[] | undefined;
 }
 
 export function isSavedPlan(bytes: Uint8Array): boolean {
@@ -44,6 +47,7 @@ export function encodeSavedPlan(saved: SavedPlan): Uint8Array {
     modules: new Map(Array.from(saved.modules, ([key, { dir, version }]) => [key, { dir, version }])),
     providers: new Map(saved.providers),
     backend: saved.backend,
+    diagnostics: saved.diagnostics && diagnosticsToJson(saved.diagnostics),
     plan: planToJson(saved.plan),
   });
   return Buffer.concat([Buffer.from(`loam plan ${FORMAT}\n`), gzipSync(json, { level: 1 })]);
@@ -79,6 +83,7 @@ export function decodeSavedPlan(bytes: Uint8Array): SavedPlan {
     modules: new Map(modules),
     providers: texts('providers'),
     backend: file.raw('backend') ?? null,
+    diagnostics: diagnosticsIn(file),
   };
 }
 

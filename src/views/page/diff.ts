@@ -16,10 +16,8 @@ export function withoutColors(text: string): string {
 }
 
 /** Turns a terminal's colours into classes, and marks what was searched for. */
-export function drawDiff(text: string, words: readonly string[]): DocumentFragment {
+export function drawDiff(text: string, terms: readonly RegExp[]): DocumentFragment {
   const lines = unaligned(text.trimEnd().split('\n'));
-  const literal = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  const sought = words.length > 0 ? new RegExp(`(${literal.join('|')})`, 'i') : undefined;
   // Tinting every line of a new or deleted object would say nothing.
   const isMixed = new Set(lines.map((line) => LINE_SYMBOL.exec(line)?.[1]).filter(Boolean)).size > 1;
   const drawn = document.createDocumentFragment();
@@ -28,11 +26,18 @@ export function drawDiff(text: string, words: readonly string[]): DocumentFragme
     const isForcing = line.includes('\x1b[31m# forces replacement');
     const row = html('div', { class: isForcing ? 'forcing' : tint ? `tint-${tint}` : '' });
     // A long value wraps under its own start.
-    row.style.setProperty('--hang', `${/^[^="]*= |^ */.exec(withoutColors(line))![0].length + 1}ch`);
-    let classes = '';
+    const plain = withoutColors(line);
+    const indent = /^[ │├└─]*/.exec(plain)![0].length;
+    row.style.setProperty('--indent', `${indent + 2}ch`);
+    row.style.setProperty('--hang', `${(/^ *(?:[-+~] )?\S+ = /.exec(plain)?.[0].length ?? indent - 1) + 1}ch`);
+    const isFound = foundIn(plain, terms);
+    let [classes, at] = ['', 0];
     for (const [index, part] of line.split(CODE).entries()) {
       if (index % 2 === 1) classes = part === '0' ? '' : `${classes} ${STYLES[part] ?? ''}`;
-      else if (part !== '') row.append(highlighted(part, sought, classes));
+      else if (part !== '') {
+        row.append(highlighted(part, isFound.subarray(at), classes));
+        at += part.length;
+      }
     }
     drawn.append(row);
   }
@@ -49,15 +54,25 @@ function unaligned(lines: readonly string[]): string[] {
       if (depth <= heredocDepth + 2 && plain.startsWith('EOT', depth)) heredocDepth = undefined;
       return line;
     }
-    if (/<<-EOT( # forces replacement)?$/.test(plain)) heredocDepth = depth;
+    if (/<<-EOT( # .*)?$/.test(plain)) heredocDepth = depth;
     return line.replace(/^([^="]*\w) +(?== )/, '$1 ');
   });
 }
 
-function highlighted(text: string, sought: RegExp | undefined, classes: string): HTMLElement {
+/** A phrase may run through several colours, so it is sought in the whole line. */
+function foundIn(line: string, terms: readonly RegExp[]): Uint8Array {
+  const isFound = new Uint8Array(line.length);
+  for (const term of terms)
+    for (const { index, 0: found } of line.matchAll(term)) isFound.fill(1, index, index + found.length);
+  return isFound;
+}
+
+function highlighted(text: string, isFound: Uint8Array, classes: string): HTMLElement {
   const span = html('span', { class: classes });
-  for (const [index, part] of (sought ? text.split(sought) : [text]).entries()) {
-    span.append(index % 2 === 1 ? html('mark', {}, part) : part);
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    while (end < text.length && isFound[end] === isFound[start]) end++;
+    const part = text.slice(start, end);
+    span.append(isFound[start] ? html('mark', {}, part) : part);
   }
   return span;
 }

@@ -1,76 +1,89 @@
 // The script of the page that `loam show -format=html` writes. It runs in a browser.
 import type { PageData, PageEntry } from '../review/page-data.ts';
+import { showDependencies } from './dependencies.ts';
 import { drawDiff } from './diff.ts';
 import { byId, count } from './dom.ts';
 import { Filters } from './filters.ts';
+import { Link, type Gesture } from './link.ts';
 import { ChangeList } from './list.ts';
-import { chooseBlocks } from './neighbours.ts';
-import { drawPicture } from './picture.ts';
+import { Neighbours } from './neighbours.ts';
+import { isFoundInWhole, searchTerms } from './search.ts';
 
 const data = JSON.parse(byId('plan').textContent) as PageData;
-const entriesOfBlock = data.blocks.map((): PageEntry[] => []);
-for (const entry of data.entries) if (entry.block !== undefined) entriesOfBlock[entry.block]!.push(entry);
-
-const filters = new Filters(data, () => refresh());
-const list = new ChangeList(showEntry);
-let shown: readonly PageEntry[] = [];
+const neighbours = new Neighbours(data);
+const link = new Link(data.entries, restore);
+const filters = new Filters(data, (gesture) => {
+  refresh(list.selected);
+  remember(gesture);
+});
+const list = new ChangeList((gesture) => {
+  showEntry();
+  remember(gesture);
+  if (gesture === 'choosing') reveal();
+});
+let terms: readonly RegExp[] = [];
+let showsWhole = false;
 
 byId('theme').addEventListener('click', switchTheme);
+byId('whole').addEventListener('click', () => {
+  showsWhole = !showsWhole;
+  showEntry();
+  remember('choosing');
+});
 document.addEventListener('keydown', (event) => {
   if (!event.ctrlKey && !event.metaKey && !event.altKey && handleKey(event)) event.preventDefault();
 });
-refresh();
-list.element.focus();
+restore();
+list.element.focus({ preventScroll: true });
 
-function refresh(selected?: PageEntry): void {
-  shown = filters.apply(data.entries);
+function restore(): void {
+  const choices = link.read();
+  ({ showsWhole } = choices);
+  filters.choose(choices);
+  refresh(choices.entry);
+}
+
+function remember(gesture: Gesture): void {
+  link.write({ ...filters.chosen, entry: list.selected, showsWhole }, gesture);
+}
+
+function refresh(selected: PageEntry | undefined): void {
+  terms = searchTerms(filters.chosen.search, data.entries);
+  const shown = filters.apply(data.entries, terms);
   byId('count').textContent = `${count(shown.length)} of ${count(data.entries.length)}`;
   list.show(shown, selected);
+  showEntry();
 }
 
-function showEntry(entry: PageEntry | undefined): void {
+function showEntry(): void {
+  const entry = list.selected;
   const nothing = data.entries.length > 0 ? 'Nothing matches the filters.' : 'There is nothing to review.';
-  const diff = byId('diff');
+  const [diff, texts, whole] = [byId('diff'), byId('texts'), byId<HTMLButtonElement>('whole')];
   byId('address').textContent = entry?.address ?? nothing;
-  diff.replaceChildren(entry ? drawDiff(entry.diff || `  Deferred: ${entry.note}.`, filters.words) : '');
+  whole.hidden = entry?.wholeDiff === undefined;
+  whole.disabled = entry !== undefined && isFoundInWhole(entry, terms);
+  whole.ariaPressed = String(showsWhole || whole.disabled);
+  const text = (whole.ariaPressed === 'true' && entry?.wholeDiff) || entry?.diff;
+  const note = entry && entry.block === undefined && entry.note ? `${entry.note}\n\n` : '';
+  diff.replaceChildren(entry ? drawDiff(note + text!, terms) : '');
+  byId('why').hidden = !entry?.cause;
+  // Its first line only repeats the address.
+  byId('cause').replaceChildren(entry?.cause ? drawDiff(entry.cause.replace(/.*\n/, ''), []) : '');
+  showDependencies(entry?.block === undefined ? undefined : neighbours.around(entry, entry.block), jumpTo);
   const mark = diff.querySelector('mark');
-  diff.scrollTop = mark ? mark.offsetTop - diff.clientHeight / 2 : 0;
-  showPicture(entry?.block);
-}
-
-function showPicture(selected: number | undefined): void {
-  const changed = new Set(shown.flatMap(({ block }) => block ?? []));
-  const { blocks, isOverview, leftOut } = chooseBlocks(data.blocks, changed, selected);
-  byId('dependencies').hidden = blocks.length === 0;
-  if (blocks.length === 0) return;
-  const subject = isOverview
-    ? 'What changes, and what it depends on'
-    : 'What this depends on, and the changes that use it';
-  byId('caption').textContent = leftOut > 0 ? `${subject} (${count(leftOut)} more not drawn)` : subject;
-
-  const frame = byId('picture');
-  const hadFocus = frame.contains(document.activeElement);
-  const boxes = blocks.map((index) => ({
-    index,
-    block: data.blocks[index]!,
-    entries: entriesOfBlock[index]!,
-    isSelected: index === selected,
-  }));
-  frame.replaceChildren(drawPicture(boxes, frame.clientWidth, jumpTo));
-  const box = frame.querySelector<SVGElement>('.selected');
-  if (!box) return;
-  const [inner, outer] = [box.getBoundingClientRect(), frame.getBoundingClientRect()];
-  frame.scrollBy(
-    inner.x - outer.x + (inner.width - outer.width) / 2,
-    inner.y - outer.y + (inner.height - outer.height) / 2,
-  );
-  if (hadFocus) box.focus();
+  texts.scrollTop = mark ? mark.offsetTop - texts.clientHeight / 2 : 0;
 }
 
 function jumpTo(entry: PageEntry): void {
-  const inSight = shown.find(({ block }) => block === entry.block);
-  if (!inSight) filters.clear();
-  refresh(inSight ?? entry);
+  if (filters.apply([entry], terms).length === 0) filters.choose({});
+  refresh(entry);
+  remember('choosing');
+  reveal();
+}
+
+/** On a phone the diff is below the list. */
+function reveal(): void {
+  byId('detail').scrollIntoView({ block: 'nearest' });
 }
 
 /** True if the key was ours. */

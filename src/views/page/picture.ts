@@ -1,21 +1,14 @@
 import { graphlib, layout } from '@dagrejs/dagre';
-import type { PageBlock, PageEntry } from '../review/page-data.ts';
-import { count, svg } from './dom.ts';
+import type { PageEntry } from '../review/page-data.ts';
+import { svg } from './dom.ts';
+import { tally, type Neighbour } from './neighbours.ts';
 
 const CHARACTER_WIDTH = 7.3;
-const BOX_HEIGHT = 40;
+const LINE_HEIGHT = 15;
 const PADDING = 10;
-const LONGEST_LABEL = 36;
+const LONGEST_LABEL = 40;
 /** A picture shrinks to fit, until its text would be hard to read. Then it scrolls. */
 const LEAST_SCALE = 0.8;
-
-export interface Box {
-  readonly index: number;
-  readonly block: PageBlock;
-  /** The gravest first. None for a block that does not change. */
-  readonly entries: readonly PageEntry[];
-  readonly isSelected: boolean;
-}
 
 interface Point {
   readonly x: number;
@@ -23,7 +16,7 @@ interface Point {
 }
 
 /** Arrows lead from a block to those that use it. */
-export function drawPicture(boxes: readonly Box[], room: number, choose: (entry: PageEntry) => void): SVGElement {
+export function drawPicture(boxes: readonly Neighbour[], room: number, choose: (entry: PageEntry) => void): SVGElement {
   const graph = new graphlib.Graph().setGraph({
     rankdir: 'LR',
     nodesep: 10,
@@ -34,7 +27,7 @@ export function drawPicture(boxes: readonly Box[], room: number, choose: (entry:
   });
   for (const box of boxes) {
     const width = Math.max(...labelsOf(box).map(({ length }) => length)) * CHARACTER_WIDTH + 2 * PADDING;
-    graph.setNode(`b${box.index}`, { width, height: BOX_HEIGHT });
+    graph.setNode(`b${box.index}`, { width, height: heightOf(box) });
   }
   const links = boxes.flatMap((user) =>
     boxes.filter(({ index }) => user.block.needs.includes(index)).map((used) => ({ used, user })),
@@ -42,7 +35,7 @@ export function drawPicture(boxes: readonly Box[], room: number, choose: (entry:
   for (const { used, user } of links) graph.setEdge(`b${used.index}`, `b${user.index}`, {});
   layout(graph);
 
-  const placeOf = ({ index }: Box) => graph.node(`b${index}`) as Point & { width: number };
+  const placeOf = ({ index }: Neighbour) => graph.node(`b${index}`) as Point & { width: number };
   const arrows = links.map(({ used, user }) => {
     const [from, to] = [placeOf(used), placeOf(user)];
     const { points } = graph.edge(`b${used.index}`, `b${user.index}`) as { points: Point[] };
@@ -74,48 +67,48 @@ function curve(points: readonly Point[]): string {
   return `M${points[0]!.x} ${points[0]!.y}${legs.join('')}m-5 -3.5l5 3.5l-5 3.5`;
 }
 
-function drawBox(box: Box, { x, y, width }: Point & { width: number }, choose: (entry: PageEntry) => void): SVGElement {
-  const {
-    block,
-    entries: [gravest],
-    isSelected,
-  } = box;
-  const [name, detail] = labelsOf(box);
+function drawBox(
+  box: Neighbour,
+  { x, y, width }: Point & { width: number },
+  choose: (entry: PageEntry) => void,
+): SVGElement {
+  const { block, entries, closest, isSelected } = box;
+  const [name, ...details] = labelsOf(box);
+  const height = heightOf(box);
   const group = svg(
     'g',
     {
-      class: `box ${gravest?.kind ?? 'unchanged'}${isSelected ? ' selected' : ''}`,
-      transform: `translate(${x - width / 2} ${y - BOX_HEIGHT / 2})`,
+      class: `box ${entries[0]?.kinds[0] ?? 'unchanged'}${isSelected ? ' selected' : ''}`,
+      transform: `translate(${x - width / 2} ${y - height / 2})`,
       'aria-label': `${block.id}: ${tally(box)}`,
-      ...(gravest ? { role: 'button', tabindex: 0 } : { role: 'img' }),
+      ...(closest ? { role: 'button', tabindex: 0 } : { role: 'img' }),
     },
-    svg('title', {}, block.id),
-    svg('rect', { width, height: BOX_HEIGHT, rx: 6 }),
-    svg('text', { x: PADDING, y: 17 }, name),
-    svg('text', { x: PADDING, y: 32, class: 'detail' }, detail),
+    svg('title', {}, closest?.address ?? block.id),
+    svg('rect', { width, height, rx: 6 }),
+    svg('text', { x: PADDING, y: 17 }, name!),
+    ...details.map((detail, line) =>
+      svg('text', { x: PADDING, y: 17 + LINE_HEIGHT * (line + 1), class: 'detail' }, detail),
+    ),
   );
-  if (!gravest) return group;
-  group.addEventListener('click', () => choose(gravest));
+  if (!closest) return group;
+  group.addEventListener('click', () => choose(closest));
   group.addEventListener('keydown', (event) => {
     if (event.key !== 'Enter' && event.key !== ' ') return;
     event.preventDefault();
-    choose(gravest);
+    choose(closest);
   });
   return group;
 }
 
-function labelsOf(box: Box): [name: string, detail: string] {
-  const [, modules = '', name = ''] = /^((?:module\.[^.]+\.)*)(.*)$/.exec(box.block.id)!;
-  const where = Array.from(modules.matchAll(/module\.([^.]+)\./g), ([, call]) => call).join('.');
-  const short = (text: string): string => (text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL - 1)}…` : text);
-  return [short(name), short(tally(box) + (where && ` in ${where}`))];
+/** Its name, where it is, and what happens to it. */
+function labelsOf(box: Neighbour): string[] {
+  const [, root = '', modules = '', name = ''] = /^(.*: )?((?:module\.[^.]+\.)*)(.*)$/.exec(box.block.id)!;
+  const calls = Array.from(modules.matchAll(/module\.([^.]+)\./g), ([, call]) => call).join('.');
+  const where = [root.slice(0, -2), calls].filter(Boolean).join(' ');
+  const wrapped = (text: string): string[] => text.match(new RegExp(`.{1,${LONGEST_LABEL}}`, 'gu')) ?? [];
+  return [name, where && `in ${where}`, tally(box)].flatMap(wrapped);
 }
 
-function tally({ entries }: Box): string {
-  const counts = new Map<string, number>();
-  for (const { kind } of entries) counts.set(kind, (counts.get(kind) ?? 0) + 1);
-  return (
-    Array.from(counts, ([kind, number]) => (entries.length > 1 ? `${kind} ${count(number)}` : kind)).join(', ') ||
-    'unchanged'
-  );
+function heightOf(box: Neighbour): number {
+  return labelsOf(box).length * LINE_HEIGHT + PADDING;
 }

@@ -2,7 +2,13 @@
 import { Failure, groupBy, plural } from '../../base/index.ts';
 import { escapeHtml } from '../escape-html.ts';
 import { RENAME_ADVICE } from '../rename-text.ts';
-import { isDestructive, KIND_TITLES, type Entry, type Review } from './entries.ts';
+import { wrapText } from '../wrap.ts';
+import { isDestructive } from './entries.ts';
+import { KIND_TITLES, type Entry, type Review } from './entry.ts';
+import { isProblem } from './problems.ts';
+
+/** Sites do not wrap a block of code. */
+const PROSE_COLUMNS = 100;
 
 /** How much of an entry is shown. One that is in neither is only counted. */
 interface Choice {
@@ -47,9 +53,17 @@ export function planMarkdown(review: Review, maxBytes: number): string {
       if (take(size(foldOf(entry)) - size(listLine(entry)), reserved)) choice.folds.set(entry, foldOf(entry));
     }
   };
+  const list = (some: readonly Entry[], reserved: number): void => {
+    for (const entry of some)
+      if (!choice.listed.has(entry) && take(size(listLine(entry)), reserved)) choice.listed.add(entry);
+  };
+  // What went wrong has the first claim, but thousands of warnings must not crowd out the changes.
+  const [problems, half] = [entries.filter(isProblem), room / 2];
+  list(problems, half);
+  unfold(problems, half);
   if (take(size(advice), room / 2)) choice.advice = advice;
   unfold(destructive, room / 2);
-  for (const entry of entries) if (!isDestructive(entry) && take(size(listLine(entry)))) choice.listed.add(entry);
+  list(entries, 0);
   unfold(entries, 0);
   return write(choice);
 }
@@ -79,12 +93,14 @@ function comment({ headline, caveats, entries }: Review, { listed, folds, advice
 }
 
 /** As short as can be, so that the most names fit. */
-function listLine({ symbol, address, note, diff }: Entry): string {
+function listLine(entry: Entry): string {
+  const { symbol, address, note, diff } = entry;
   const marker = symbol.includes('-') ? '-' : symbol === '+' ? '+' : symbol === '~' ? '!' : ' ';
-  return `${marker} ${address}${diff ? '' : `  (${note})`}\n`;
+  return `${marker} ${address}${(diff && !isProblem(entry)) || !note ? '' : `  (${note})`}\n`;
 }
 
-function fold({ address, note, diff }: Entry): string {
+function fold(entry: Entry): string {
+  const { kind, address, note, diff } = entry;
   // Sites colour a line by its first character, and know "!" but not "~".
   const lines = diff!()
     .replace(
@@ -93,7 +109,8 @@ function fold({ address, note, diff }: Entry): string {
     )
     .replace(/\x1b\[\d+m/g, '');
   const title = `<code>${escapeHtml(address)}</code>${note && ` &middot; <code>${escapeHtml(note)}</code>`}`;
-  return `<details><summary>${title}</summary>\n\n${fenced('diff', lines)}\n</details>\n\n`;
+  const body = isProblem(entry) ? fenced('text', wrapText(lines, PROSE_COLUMNS)) : fenced('diff', lines);
+  return `<details${kind === 'error' || kind === 'check' ? ' open' : ''}><summary>${title}</summary>\n\n${body}\n</details>\n\n`;
 }
 
 function fenced(language: string, text: string): string {

@@ -1,4 +1,4 @@
-import type { Review } from './entries.ts';
+import type { Review } from './entry.ts';
 import { planHtml, type HtmlOptions } from './html.ts';
 import script from '../page/main.ts?raw';
 import style from '../page/style.css?raw';

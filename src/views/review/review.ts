@@ -1,12 +1,15 @@
-import type { SavedRoot } from '../../app/root-reports.ts';
+import type { SavedRoot, SavedRoots } from '../../app/root-reports.ts';
 import { plural } from '../../base/index.ts';
-import { type EngineContext, directDependencies } from '../../core/engine/index.ts';
+import { type Cause, type EngineContext, directDependencies, explain, REPLACEMENTS } from '../../core/engine/index.ts';
 import type { SavedPlan } from '../../model/plan/index.ts';
 import { COLORS } from '../colors.ts';
 import { type PlanTextOptions, planText } from '../plan-text.ts';
 import { rootsPlanText } from '../roots-text.ts';
+import { wrapText } from '../wrap.ts';
 import { reviewOf, reviewOfRoots } from './entries.ts';
+import type { Entry } from './entry.ts';
 import { planMarkdown } from './markdown.ts';
+import { isProblem, problemEntries } from './problems.ts';
 import { planSummary } from './summary.ts';
 
 /** GitHub takes comments of up to 65,536 characters. */
@@ -22,27 +25,58 @@ export interface ReviewOptions extends Omit<PlanTextOptions, 'schemas'> {
 export async function reviewText(saved: SavedPlan, context: EngineContext, options: ReviewOptions): Promise<string> {
   const { format, maxBytes = DEFAULT_COMMENT_BYTES } = options;
   const { schemas } = context;
-  const { plan, workspace } = saved;
-  if (format === 'markdown') return planMarkdown(reviewOf(plan, { schemas, colors: COLORS }), maxBytes);
+  const { plan, workspace, diagnostics } = saved;
+  const record = { config: context.config, diagnostics };
+  if (format === 'markdown') return planMarkdown(reviewOf(plan, { schemas, colors: COLORS }, record), maxBytes);
   if (format === 'html') {
     const about = {
       subject: `Workspace ${workspace}`,
       timestamp: plan.timestamp,
       dependencies: directDependencies(context, plan),
     };
-    return (await import('./page.ts')).planPage(reviewOf(plan, { schemas, colors: COLORS }), about);
+    const causes = await explain(context, plan, REPLACEMENTS);
+    return (await import('./page.ts')).planPage(
+      reviewOf(plan, { schemas, colors: COLORS }, { ...record, causes }),
+      about,
+    );
   }
-  return (format === 'summary' ? planSummary : planText)(saved.plan, { ...options, schemas });
+  const problems = problemEntries(diagnostics ?? []);
+  return (
+    (format === 'summary' ? planSummary : planText)(plan, { ...options, schemas }) + problemsText(problems, options)
+  );
 }
 
-/** The same for the saved plan of many root modules. */
-export async function rootsReviewText(roots: readonly SavedRoot[], options: ReviewOptions): Promise<string> {
+/** The same for the saved plan of many root modules. The page needs the `causes` of each one's replacements. */
+export async function rootsReviewText(
+  bundle: SavedRoots,
+  options: ReviewOptions,
+  causes?: ReadonlyMap<string, readonly Cause[]>,
+): Promise<string> {
   const { format, maxBytes = DEFAULT_COMMENT_BYTES } = options;
-  if (format === 'markdown') return planMarkdown(reviewOfRoots(roots, COLORS), maxBytes);
-  if (format !== 'html') return rootsPlanText(roots, { ...options, summary: format === 'summary' });
+  const { roots, errored } = bundle;
+  const recorded = roots.map((root) => ({
+    ...root,
+    record: root.planned && { ...root.planned, causes: causes?.get(root.name) },
+  }));
+  const review = reviewOfRoots(recorded, COLORS, bundle);
+  if (format === 'markdown') return planMarkdown(review, maxBytes);
+  if (format !== 'html') {
+    const text = rootsPlanText(roots, { ...options, summary: format === 'summary' }, errored);
+    return text + problemsText(review.entries.filter(isProblem), options);
+  }
   const timestamp = roots.find(({ planned }) => planned)?.planned!.plan.timestamp ?? '';
   const about = { subject: plural(roots.length, 'root module'), timestamp, dependencies: dependenciesAcross(roots) };
-  return (await import('./page.ts')).planPage(reviewOfRoots(roots, COLORS), about);
+  return (await import('./page.ts')).planPage(review, about);
+}
+
+/** The plain text is Terraform's, which has no warnings. It promises the errors, though. */
+function problemsText(problems: readonly Entry[], { colors, columns, format }: ReviewOptions): string {
+  const shown = problems.filter(({ kind }) => kind === 'error' || format === 'summary');
+  const texts = shown.map(({ kind, address, note, diff }) => {
+    const heading = colors.bold(`${kind === 'error' ? colors.red('Error:') : colors.yellow('Warning:')} ${address}`);
+    return `\n${heading}\n${note && `  ${note}\n`}${diff ? `\n${wrapText(diff(), columns - 1)}` : ''}`;
+  });
+  return texts.join('');
 }
 
 /** A read that waits for another root module needs the blocks that change there. */

@@ -3,7 +3,8 @@ import type { Plan } from '../../model/plan/index.ts';
 import type { Colors } from '../colors.ts';
 import type { PlanTextOptions } from '../plan-text.ts';
 import { renameText } from '../rename-text.ts';
-import { KIND_TITLES, type Entry, reviewOf, type Review } from './entries.ts';
+import { reviewOf } from './entries.ts';
+import { KIND_TITLES, type Entry, type Review } from './entry.ts';
 
 /** A line per change, by action and then by module, with deletions and replacements first. */
 export function planSummary(plan: Plan, options: PlanTextOptions): string {
