@@ -1,7 +1,9 @@
 // Plants a secret in each kind of source, passes it through generated expressions, and runs the commands that people read.
 // With another secret, every byte of their output must be the same.
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
@@ -129,6 +131,33 @@ test("a provider's message that quotes a secret is kept without it, and without 
     for (const secret of secrets) expect(shown).not.toContain(secret);
     if (form !== '-summary') expect(shown).toContain('an-ordinary-value');
   }
+});
+
+test("a later message that quotes part of the provider's own settings is kept without it", async (context) => {
+  requires(context, 'providers');
+  const server = createServer(({ headers }, response) =>
+    response.writeHead(401).end(`Unknown token ${headers.authorization.split(' ')[1]}`),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  context.onTestFinished(() => void server.close());
+  const folder = workspace(context.onTestFinished, {
+    token: 'tr0ub4dor-token',
+    'main.tf': `provider "restapi" {
+        uri     = "http://127.0.0.1:${server.address().port}"
+        headers = { Authorization = "Bearer \${sensitive(file("token"))}" }
+      }
+      data "restapi_object" "a" {
+        path         = "/things"
+        search_key   = "name"
+        search_value = "a"
+      }`,
+  });
+  await folder.loam('init');
+  const { stderr } = await folder.attempt(LOAM, ['plan', '-out=saved']);
+  expect(stderr).toContain('tr0ub4dor');
+  const comment = await folder.loam('show', '-format=markdown', 'saved');
+  expect(comment).toMatch(/Unknown\stoken\s\(sensitive\svalue\)/);
+  expect(comment).not.toContain('tr0ub4dor');
 });
 
 test('an ephemeral value does not reach a saved plan by way of a message', async (context) => {

@@ -1,6 +1,6 @@
 import { entryOf, type Diagnostics } from '../../base/index.ts';
 import type { Scope } from '../../language/hcl/index.ts';
-import type { Value } from '../../language/values/index.ts';
+import { containsSecret, type Value } from '../../language/values/index.ts';
 import { formatKey, type InstanceAddr } from '../../model/addrs/index.ts';
 import type { Config } from '../../model/config/index.ts';
 import type { Provider } from '../../model/provider/index.ts';
@@ -32,6 +32,7 @@ export class ConfiguredProviders {
   readonly #configured = new Map<string, Promise<Configured>>();
   /** By the address of their provider block. */
   readonly #taken = new Map<string, PooledProvider[]>();
+  readonly #settings = new Map<string, Value>();
   readonly #metas = new Map<string, Value | undefined>();
 
   constructor(context: EngineContext, evaluator: Evaluator, turns: Turns) {
@@ -50,6 +51,11 @@ export class ConfiguredProviders {
   forObject(addr: InstanceAddr, home: ProviderPlace): Promise<Configured> {
     const { test, sink } = this.#context;
     return test?.provider(addr, home.provider)?.catch((error) => reportFailure(error, sink)) ?? this.get(home, addr.id);
+  }
+
+  /** What it was configured with, if that holds a secret. */
+  settings(home: ProviderPlace): Value | undefined {
+    return this.#settings.size === 0 ? undefined : this.#settings.get(providerName(home));
   }
 
   /** The module's `provider_meta` block for a provider. */
@@ -109,7 +115,9 @@ export class ConfiguredProviders {
     const pooled = providers.take(source);
     entryOf(this.#taken, id, () => []).push(pooled);
     const [provider, verdict] = await Promise.all([pooled.provider, providers.validateConfig(source, config)]);
-    const subject = { ...aboutProvider(node, schema), given: () => markSecrets(marked, schema) };
+    const settings = markSecrets(marked, schema);
+    if (containsSecret(settings)) this.#settings.set(providerName(home), settings);
+    const subject = { ...aboutProvider(node, schema), given: () => [settings] };
     const isValid = accept(verdict, subject, sink);
     const response = isValid && (await this.#turns.apart(() => provider.configure({ config })));
     return response && accept(response, subject, sink) ? provider : undefined;
@@ -142,11 +150,7 @@ export class ConfiguredProviders {
   }
 }
 
-export function providerConfig(node: ProviderNode, schema: BlockSchema, scope: Scope, sink: Diagnostics): Value {
-  return markedConfig(node, schema, scope, sink).unmarkedDeep();
-}
-
-function markedConfig({ provider }: ProviderNode, schema: BlockSchema, scope: Scope, sink: Diagnostics): Value {
+export function markedConfig({ provider }: ProviderNode, schema: BlockSchema, scope: Scope, sink: Diagnostics): Value {
   const { block, addr } = provider;
   if (block) {
     const { body, range } = block;

@@ -9,6 +9,7 @@ const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
 interface Lease {
   readonly site: Site;
+  readonly config: Value;
   private: Uint8Array | undefined;
   timer?: ReturnType<typeof setTimeout>;
   renewal?: Promise<void>;
@@ -28,9 +29,9 @@ export class Leases {
     const request = { type: addr.resource.type, config };
     if (!accept(await provider.validateEphemeralConfig(request), about(site, config), this.#context.sink))
       return undefined;
-    const response = await this.#step('open', site, () => provider.openEphemeral(request));
+    const response = await this.#step('open', { site, config }, () => provider.openEphemeral(request));
     if (!response) return undefined;
-    const lease = { site, private: response.private };
+    const lease = { site, config, private: response.private };
     this.#open.push(lease);
     this.#renewLater(lease, response);
     // As in Terraform, the schema adds no marks: the whole value is ephemeral, which hides it already.
@@ -43,7 +44,7 @@ export class Leases {
       clearTimeout(lease.timer);
       const { site } = lease;
       const request = { type: site.addr.resource.type, private: lease.private };
-      await this.#step('close', site, () => site.provider.closeEphemeral(request));
+      await this.#step('close', lease, () => site.provider.closeEphemeral(request));
     }
   }
 
@@ -52,7 +53,7 @@ export class Leases {
     const { site } = lease;
     const renew = async (): Promise<void> => {
       const request = { type: site.addr.resource.type, private: lease.private };
-      const response = await this.#step('renew', site, () => site.provider.renewEphemeral(request));
+      const response = await this.#step('renew', lease, () => site.provider.renewEphemeral(request));
       if (!response) return;
       lease.private = response.private ?? lease.private;
       this.#renewLater(lease, response);
@@ -62,14 +63,14 @@ export class Leases {
 
   async #step<T extends RenewResponse>(
     step: 'open' | 'renew' | 'close',
-    site: Site,
+    { site, config }: Pick<Lease, 'site' | 'config'>,
     call: () => Promise<T>,
   ): Promise<T | undefined> {
     const { emit, sink } = this.#context;
     const { addr } = site;
     emit({ type: 'ephemeral-start', addr, step });
     const response = await call();
-    const isClean = accept(response, about(site), sink);
+    const isClean = accept(response, about(site, config), sink);
     emit({ type: isClean ? 'ephemeral-complete' : 'ephemeral-errored', addr, step });
     return isClean ? response : undefined;
   }

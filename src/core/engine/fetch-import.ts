@@ -5,7 +5,7 @@ import { markSecrets, type LiveObject } from './objects.ts';
 import { readObject } from './refresh.ts';
 import { accept } from './report.ts';
 import { retrying } from './retry.ts';
-import type { Subject } from './site.ts';
+import { about, type Subject } from './site.ts';
 import type { Walk } from './walk.ts';
 
 /** Asks the provider for an existing object by its id or identity, and reads it. Nothing is written. */
@@ -25,7 +25,7 @@ export async function fetchImport(
     summary: scrub(one.summary),
     detail: scrub(one.detail),
   }));
-  if (!accept({ diagnostics }, { address: undefined }, walk.sink)) return undefined;
+  if (!accept({ diagnostics }, { address: undefined, given: about(subject).given }, walk.sink)) return undefined;
 
   const [found, ...others] = response.objects.filter((object) => object.type === type && !object.state.isNull);
   if (others.length > 0) {

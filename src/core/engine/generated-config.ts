@@ -5,7 +5,7 @@ import { decodeBody, nestedObjects, type AttributeSchema, type BlockSchema } fro
 import { formatPath, impliedValue, parseJson, ValueError, type Value } from '../../language/values/index.ts';
 import { withoutFaults } from './generated-arguments.ts';
 import { accept } from './report.ts';
-import type { Subject } from './site.ts';
+import { about, type Subject } from './site.ts';
 import type { Walk } from './walk.ts';
 
 /** The inside of a resource block, indented once. The provider chooses the arguments if it can. */
@@ -15,7 +15,7 @@ export async function generatedBody(walk: Walk, subject: Subject, state: Value):
   let object = state;
   if (walk.graph.schemas.get(home.provider.source)!.capabilities.generateResourceConfig) {
     const response = await provider.generateResourceConfig({ type, state });
-    if (!accept(response, { address: addr.id }, walk.sink)) return undefined;
+    if (!accept(response, about(subject, state), walk.sink)) return undefined;
     object = response.config;
   }
   const textOf = (value: Value): string => bodyText(schema.block, value, '  ', true);

@@ -131,7 +131,7 @@ async function ask(
       }),
     ),
   );
-  if (!accept(response, about(site, marked), walk.sink)) return undefined;
+  if (!accept(response, about(site, marked, ...(prior ? [prior.state] : [])), walk.sink)) return undefined;
   if (response.deferred && deferralAllowed) return void walk.postponed.add(site.addr.id);
   const problems = response.deferred
     ? ['it deferred the change, which was not allowed']

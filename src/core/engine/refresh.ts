@@ -1,11 +1,11 @@
 // Brings a stored object up to the provider's schema, and then up to date with the real one.
-import { unknownAsNull, ValueError } from '../../language/values/index.ts';
+import { SENSITIVE, unknownAsNull, Value, ValueError } from '../../language/values/index.ts';
 import type { RawState, ObjectResponse, RemoteObject } from '../../model/provider/index.ts';
 import { normalizeLegacyObject } from '../../model/schema/index.ts';
 import type { StoredInstance, StoredObject } from '../../model/state/index.ts';
 import { decodeIdentity, markSecrets, secretPaths, type LiveObject } from './objects.ts';
 import { leakedWriteOnly } from './propose.ts';
-import { accept, blameProvider } from './report.ts';
+import { accept, blameProvider, type About } from './report.ts';
 import { calmly, retrying } from './retry.ts';
 import { about, during, type Subject } from './site.ts';
 import type { Walk } from './walk.ts';
@@ -41,7 +41,7 @@ async function upgrade({ sink }: Walk, subject: Subject, stored: StoredObject): 
   const response = await calmly(subject, () =>
     provider.upgradeState({ type, version: stored.schemaVersion, raw: rawState(stored) }),
   );
-  if (!accept(response, about(subject), sink)) return undefined;
+  if (!accept(response, aboutStored(subject, stored), sink)) return undefined;
   const object = { state: response.state, private: stored.private };
   if (stored.identity === undefined || !schema.identity) return object;
   // Providers refuse to upgrade an identity that is current.
@@ -64,10 +64,11 @@ async function upgrade({ sink }: Walk, subject: Subject, stored: StoredObject): 
 
 async function retype(
   { sink, graph }: Walk,
-  { provider, addr, home }: Subject,
+  subject: Subject,
   stored: StoredObject,
   origin: Pick<StoredInstance, 'addr' | 'provider'>,
 ): Promise<RemoteObject | undefined> {
+  const { provider, addr, home } = subject;
   if (!graph.schemas.get(home.provider.source)?.capabilities.moveResourceState) {
     const detail = `${home.provider.source} cannot turn ${origin.addr.id} into ${addr.id}. Use a removed block and an import block instead.`;
     return void sink.error('Unsupported `moved` across resource types', detail);
@@ -82,7 +83,21 @@ async function retype(
       stored.identity === undefined ? undefined : { version: stored.identitySchemaVersion, json: stored.identity },
     targetType: addr.resource.type,
   });
-  return accept(response, { address: addr.id }, sink) ? response : undefined;
+  return accept(response, { ...aboutStored(subject, stored), source: undefined }, sink) ? response : undefined;
+}
+
+/** Without its old schema, nothing tells which strings of a stored object are secret, so all count. */
+function aboutStored(subject: Subject, { attributes }: StoredObject): About {
+  const usual = about(subject);
+  const given = (): Value[] => {
+    const texts: string[] = [];
+    JSON.stringify(typeof attributes === 'string' ? JSON.parse(attributes) : [...attributes.values()], (_, one) => {
+      if (typeof one === 'string') texts.push(one);
+      return one;
+    });
+    return [...usual.given!(), ...texts.map((text) => Value.string(text).withMarks([SENSITIVE]))];
+  };
+  return { ...usual, given };
 }
 
 function rawState({ attributes }: StoredObject): RawState {

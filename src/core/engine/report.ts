@@ -17,7 +17,7 @@ export interface About {
   readonly address: string | undefined;
   readonly source?: Source | undefined;
   /** What the provider was given, with every secret marked. It may quote that. */
-  readonly given?: (() => Value) | undefined;
+  readonly given?: (() => readonly Value[]) | undefined;
 }
 
 /** Passes on a provider's diagnostics, pointing each at its attribute. False if one is an error. */
@@ -38,7 +38,7 @@ export function accept(
       detail: [detail, pointer].filter(Boolean).join('\n\n'),
       range,
       address,
-      redact: given && ((text) => SecretSearch.ofValues([given()]).redact(text, true)),
+      redact: given && ((text) => SecretSearch.ofValues(given()).redact(text, true)),
     });
     if (severity === 'error') isClean = false;
   }

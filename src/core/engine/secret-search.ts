@@ -46,9 +46,12 @@ export class SecretSearch {
     }
   }
 
-  /** Finds every secret in the values, whichever way it came. Text that leaves the terminal is held to that. */
+  /** Finds every secret in the values, and each long word of one: a message may quote the token of "Bearer TOKEN". */
   static ofValues(values: Iterable<Value>): SecretSearch {
-    return new SecretSearch(new State()).#addAll(values);
+    const search = new SecretSearch(new State()).#addAll(values);
+    for (const text of Array.from(search.#texts))
+      for (const word of text.split(/[\s"',:;=@&?/\\]+/)) if (word.length >= MIN_LENGTH_INSIDE) search.#addText(word);
+    return search;
   }
 
   /** The same for all that a plan holds. `secrets` are its variables' values, which have no marks there. */

@@ -15,6 +15,8 @@ export interface Subject {
   readonly home: ProviderPlace;
   readonly provider: Provider;
   readonly providerMeta: Value | undefined;
+  /** The provider's own configuration, with every secret marked. Any of its messages may quote that. */
+  readonly providerSettings?: Value | undefined;
   /** Its block, if that is still there. */
   readonly node: ResourceNode | undefined;
   /** Set during a turn that may be one of more than `-parallelism`. */
@@ -29,12 +31,15 @@ export interface Site extends Subject {
   readonly place: Place;
 }
 
+/** `sent` are the objects that went to the provider with the call. */
 export function about(
-  { addr, node, schema, generated }: Pick<Subject, 'addr' | 'node' | 'schema' | 'generated'>,
-  given?: Value,
+  subject: Pick<Subject, 'addr' | 'node' | 'schema' | 'generated' | 'providerSettings'>,
+  ...sent: Value[]
 ): About {
+  const { addr, node, schema, generated, providerSettings } = subject;
   const source = node && { body: node.resource.body, schema: schema.block, range: node.resource.range };
-  return { address: addr.id, source: source ?? generated, given: given && (() => markSecrets(given, schema.block)) };
+  const given = (): Value[] => sent.map((value) => markSecrets(value, schema.block)).concat(providerSettings ?? []);
+  return { address: addr.id, source: source ?? generated, given };
 }
 
 export function providerName({ provider, providerKey }: ProviderPlace): string {

@@ -21,8 +21,9 @@ import type { Provider, ProviderResponse } from '../../model/provider/index.ts';
 import { attributeAtPath, checkTraversal, layoutOf } from '../../model/schema/index.ts';
 import { BOOL, formatPath, NUMBER, STRING, tryConvert, Value, type Type } from '../../language/values/index.ts';
 import { asReferenced, unknownObject } from './block-value.ts';
-import { aboutProvider, providerConfig } from './configured-providers.ts';
+import { aboutProvider, markedConfig } from './configured-providers.ts';
 import type { EngineContext } from './context.ts';
+import { markSecrets } from './objects.ts';
 import { validateProvisioners } from './provision.ts';
 import { accept, reportFailure } from './report.ts';
 import { checkPostconditions, checkPreconditions, evaluateConfig } from './resource-config.ts';
@@ -84,12 +85,11 @@ async function validateProvider(walk: Walk, node: ProviderNode, module: ModuleIn
   const expansion = await walk.evaluator.within({ module }, (scope, sink) => expand(repetition, true, scope, sink));
   const place = expansion && { module, instance: placeholderInstance(expansion.kind) };
   const config =
-    place && (await walk.evaluator.within(place, (scope, sink) => providerConfig(node, schema, scope, sink)));
+    place && (await walk.evaluator.within(place, (scope, sink) => markedConfig(node, schema, scope, sink)));
   const provider = config && (await startAny(walk, addr.source));
-  return (
-    provider !== undefined &&
-    accept(await walk.context.providers.validateConfig(addr.source, config!), aboutProvider(node, schema), walk.sink)
-  );
+  if (!provider) return false;
+  const verdict = await walk.context.providers.validateConfig(addr.source, config.unmarkedDeep());
+  return accept(verdict, { ...aboutProvider(node, schema), given: () => [markSecrets(config, schema)] }, walk.sink);
 }
 
 /** An id that is unknown here may be known by the plan. */
@@ -153,7 +153,7 @@ async function validateInstance(walk: Walk, node: ResourceNode, place: Place): P
   ];
   const provider = config && (await startAny(walk, node.provider.addr.source));
   const response = provider && (await walk.turns.run(() => askProvider(walk, provider, node, place, config)));
-  const isAccepted = response !== undefined && accept(response, about({ addr, node, schema: schema! }, config), sink);
+  const isAccepted = response !== undefined && accept(response, about({ addr, node, schema: schema! }, config!), sink);
   return isAccepted && lifecycle === true && !conditions.includes(false);
 }
 

@@ -154,6 +154,7 @@ export class Walk {
       schema: node.schema!,
       home,
       provider,
+      providerSettings: this.providers.settings(home),
       providerMeta: this.providers.meta(node.config, home.provider.source),
     };
   }
@@ -191,7 +192,8 @@ export class Walk {
       );
     }
     const node = this.graph.resources.get(addr.blockId);
-    return { addr, schema, home, provider, node, providerMeta: node && this.providers.meta(node.config, source) };
+    const providerMeta = node && this.providers.meta(node.config, source);
+    return { addr, schema, home, provider, node, providerMeta, providerSettings: this.providers.settings(home) };
   }
 
   hideKeysOf(block: string): void {

@@ -136,7 +136,7 @@ export async function planInvocation(
   const response = await walk.turns.run(() =>
     site.provider.planAction({ type: addr.resource.type, config: found.config }),
   );
-  if (!response || !accept(response, about(site), walk.sink)) return false;
+  if (!response || !accept(response, about(site, found.config), walk.sink)) return false;
   draft.invocations.push({ ...invocation, ...site.home, config });
   return true;
 }

@@ -132,7 +132,7 @@ async function planRemoval(
     const response = await calmly(subject, () =>
       provider.planResourceChange({ ...request, private: prior.private, identity: prior.identity }),
     );
-    if (!accept(response, about(subject), sink)) return false;
+    if (!accept(response, about(subject, prior.state), sink)) return false;
     data = response.private;
   }
   const action = isForgotten ? 'forget' : 'delete';
