@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
@@ -7,6 +8,17 @@ import { startMoto } from '../../test/support/servers.mjs';
 
 const OUTCOME = /^(Plan: .*|Apply complete!.*|No changes\.|Success!|\s+\+ digest = .*)/gm;
 const WAITING = fileURLToPath(new URL('waiting.cjs', import.meta.url));
+const SLOW_API = fileURLToPath(new URL('slow-api.mjs', import.meta.url));
+const SERVERS = {
+  aws: { variable: 'AWS_ENDPOINT_URL', start: startMoto },
+  api: { variable: 'REST_API_URI', start: startSlowApi },
+};
+
+async function startSlowApi() {
+  const server = spawn(process.execPath, [SLOW_API], { stdio: ['ignore', 'pipe', 'inherit'] });
+  const [line] = await once(server.stdout, 'data');
+  return { url: String(line).trim(), stop: () => server.kill() };
+}
 
 /** Memory is that of the largest single process, providers included. */
 export function measure(command, cwd, env) {
@@ -39,12 +51,12 @@ function storedAddresses(cwd) {
 export async function onePass(tool, workload, scale, { notesWaiting = false } = {}) {
   const home = mkdtempSync(join(tmpdir(), 'bench-'));
   const cwd = join(home, 'work');
-  const aws = workload.needsAws ? await startMoto() : undefined;
+  const server = await SERVERS[workload.server]?.start();
   const env = {
     ...process.env,
     HOME: home,
     BENCH_WAITING: join(home, 'waiting'),
-    ...(aws && { AWS_ENDPOINT_URL: aws.url }),
+    ...(server && { [SERVERS[workload.server].variable]: server.url }),
   };
   try {
     for (const [name, text] of Object.entries(workload.files(scale))) {
@@ -66,11 +78,11 @@ export async function onePass(tool, workload, scale, { notesWaiting = false } = 
       ...(workload.isRecursive && { outcome: storedAddresses(cwd) }),
       waiting: notesWaiting && Number(readFileSync(env.BENCH_WAITING, 'utf8')),
     });
-    return Object.fromEntries(
-      Object.entries({ init: ['init', '-no-color'], ...workload.steps }).map(([step, args]) => [step, run(args)]),
-    );
+    const flags = workload.flags?.[isAbsolute(tool) ? 'loam' : 'peer'] ?? [];
+    const steps = Object.entries(workload.steps).map(([step, args]) => [step, [...args, ...flags]]);
+    return Object.fromEntries([['init', ['init', '-no-color']], ...steps].map(([step, args]) => [step, run(args)]));
   } finally {
-    await aws?.stop();
+    await server?.stop();
     rmSync(home, { recursive: true, force: true });
   }
 }

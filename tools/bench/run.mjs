@@ -42,7 +42,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(WORKLOADS)
       passes[index].push(await onePass(tool, workload, Number(values.scale)));
   }
   const watched = await onePass(loam, workload, Number(values.scale), { notesWaiting: true });
-  for (const step of [...(workload.needsAws ? ['init'] : []), ...Object.keys(workload.steps)]) {
+  for (const step of [...(workload.server === 'aws' ? ['init'] : []), ...Object.keys(workload.steps)]) {
     const medians = (figure) => passes.map((own) => median(own.map((pass) => pass[step][figure])));
     const seconds = medians('seconds');
     const agree = new Set(passes.flat().map((pass) => pass[step].outcome)).size === 1;
