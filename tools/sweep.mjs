@@ -1,6 +1,6 @@
 // Runs test/parity/compare on every folder of other people's projects that works offline. It rewrites the checkouts.
 //   node tools/sweep.mjs CHECKOUTS [--modes validate,plan,test,apply] [--match REGEXP] [--no-aws] [--list] [--loam PATH]
-// Results gather in CHECKOUTS/results.jsonl, and a later run does only what is not there. docs/compatibility.md has the method.
+// Results gather in CHECKOUTS/results.jsonl, and a later run does only what is not there. docs/comparisons.md has the method.
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -5,12 +5,16 @@ import { marked } from 'marked';
 import { writeFiles } from './project.mjs';
 import { run } from './run.mjs';
 
+export function blocksOf(page) {
+  return marked
+    .lexer(readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8'))
+    .filter(({ type, codeBlockStyle }) => type === 'code' && codeBlockStyle !== 'indented')
+    .map(({ lang, text }) => ({ lang, text, path: /^(?:#|\/\/) (\S+\.\w+)\n/.exec(text)?.[1] }));
+}
+
 /** Each is `{ path, text }` or `{ command, shown }`, in the page's order. */
 function stepsOf(page) {
-  const tokens = marked.lexer(readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8'));
-  return tokens.flatMap(({ type, lang, text }) => {
-    if (type !== 'code') return [];
-    const path = /^(?:#|\/\/) (\S+\.\w+)\n/.exec(text)?.[1];
+  return blocksOf(page).flatMap(({ lang, text, path }) => {
     if (path) return { path, text: `${text}\n` };
     return (lang === 'console' ? text.split(/^\$ /m).slice(1) : []).map((step) => {
       const [command, ...shown] = step.trimEnd().split('\n');

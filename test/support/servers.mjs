@@ -10,6 +10,12 @@ const PARITY_LIB = fileURLToPath(new URL('../parity/lib', import.meta.url));
 
 export const startMoto = () => startServer('with_aws', 'AWS_ENDPOINT_URL');
 export const startPostgres = () => startServer('with_postgres', 'POSTGRES_URL');
+/** Its `url` is all that a `connection` block needs, as an HCL object. */
+export const startSshd = () =>
+  startServer(
+    String.raw`with_sshd; SERVER="{host=\"127.0.0.1\",port=$SSH_PORT,user=\"$SSH_USER\",key_file=\"$SSH_KEY\",host_key=\"$SSH_HOST_KEY\"}"`,
+    'SERVER',
+  );
 
 /** The server lasts until its shell's input ends, which it also does if this process dies. */
 async function startServer(starter, urlVariable) {

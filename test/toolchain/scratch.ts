@@ -1,6 +1,9 @@
 import { spawnSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
+import { LOAM } from '../lab.ts';
 import { scratchFolder } from '../support/project.mjs';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -18,6 +21,16 @@ export function succeed(line, cwd, env) {
   const { status, stdout, stderr } = shell(line, cwd, env);
   expect(status, `${line}\n${stdout}${stderr}`).toBe(0);
   return stdout;
+}
+
+export function withLoamOnPath(folder = scratch()) {
+  symlinkSync(LOAM, join(folder, 'loam'));
+  return {
+    ...process.env,
+    PATH: `${folder}${delimiter}${process.env.PATH}`,
+    LOAM_CACHE_DIR: join(folder, 'cache'),
+    PRE_COMMIT_HOME: folder,
+  };
 }
 
 export function commitAll(folder) {

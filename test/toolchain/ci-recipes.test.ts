@@ -1,59 +1,13 @@
-import { cpSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { LOAM, requires } from '../lab.ts';
-import { filesOf, followPage } from '../support/doc-examples.mjs';
-import { scratchFolder, writeFiles } from '../support/project.mjs';
-import { run } from '../support/run.mjs';
-import { startMoto } from '../support/servers.mjs';
-import { commitAll, ROOT, scratch, shell, succeed } from './scratch.ts';
+import { requires } from '../lab.ts';
+import { filesOf } from '../support/doc-examples.mjs';
+import { writeFiles } from '../support/project.mjs';
+import { commitAll, ROOT, scratch, shell, succeed, withLoamOnPath } from './scratch.ts';
 
 const WORKFLOW = '.github/workflows/infrastructure.yml';
-const PAGES = [
-  'testing',
-  'reviewing-plans',
-  'why',
-  'converge',
-  'patterns',
-  'locking-modules',
-  'roots',
-  'guard-rails',
-  'policies',
-];
-const COMMITTER = {
-  GIT_AUTHOR_NAME: 'test',
-  GIT_AUTHOR_EMAIL: 'test@example.invalid',
-  GIT_COMMITTER_NAME: 'test',
-  GIT_COMMITTER_EMAIL: 'test@example.invalid',
-};
-
-function withLoamOnPath(folder = scratch()) {
-  symlinkSync(LOAM, join(folder, 'loam'));
-  return {
-    ...process.env,
-    PATH: `${folder}${delimiter}${process.env.PATH}`,
-    LOAM_CACHE_DIR: join(folder, 'cache'),
-    PRE_COMMIT_HOME: folder,
-  };
-}
-
-test.concurrent.for(PAGES)('the examples of docs/%s.md print what they show', async (page, context) => {
-  requires(context, 'providers', 'terraform', 'git');
-  const env = { ...withLoamOnPath(scratchFolder(context)), ...COMMITTER, NO_COLOR: '1', TF_INPUT: '0' };
-  await followPage(context.expect, page, scratchFolder(context), env);
-});
-
-test.concurrent("the README's repository goes from nothing to applied with one approval", async (context) => {
-  requires(context, 'providers', 'moto_server', 'curl');
-  const [folder, aws] = [scratchFolder(context), await startMoto()];
-  context.onTestFinished(() => aws.stop());
-  cpSync(join(ROOT, 'examples', 'environments'), folder, { recursive: true });
-  const env = { ...withLoamOnPath(scratchFolder(context)), NO_COLOR: '1', AWS_ENDPOINT_URL: aws.url };
-  await followPage(context.expect, '../README', folder, env);
-  const { code, stdout } = await run(LOAM, ['state', 'find', '-recursive', '/prod/subnets'], { cwd: folder, env });
-  context.expect([code, stdout]).toEqual([0, 'app:prod: aws_ssm_parameter.subnets (arn, id, name)\n']);
-});
 
 test("the project's workflows and the recipes pass actionlint", (context) => {
   requires(context, 'actionlint');
