@@ -15,7 +15,7 @@ COPY --from=build /loam/dist/release/ /
 
 FROM alpine:${ALPINE}
 # Node needs the C++ libraries. Modules come through git and SSH.
-RUN apk add --no-cache ca-certificates git libgcc libstdc++ openssh-client
+RUN apk add --no-cache ca-certificates git libatomic libgcc libstdc++ openssh-client
 COPY --from=build /unpacked/loam /usr/local/bin/
 COPY --from=build /unpacked/*.txt /usr/share/doc/loam/
 ENTRYPOINT ["loam"]

@@ -24,9 +24,13 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: ${{ env.NODE }}
+          # From 25 on, Node for Linux needs libatomic, which a plain Debian or Ubuntu lacks.
+          node-version: ${{ runner.os == 'Linux' && '24' || env.NODE }}
       - run: npm ci --ignore-scripts --no-audit --no-fund
       - run: npm run release
+      - name: Start it on a bare system
+        if: runner.os == 'Linux'
+        run: docker run --rm --volume "$PWD/dist/executable:/loam:ro" debian:12-slim /loam/loam version
       - uses: actions/upload-artifact@v4
         with:
           name: release-${{ matrix.os }}
