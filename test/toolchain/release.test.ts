@@ -21,7 +21,7 @@ describe.skipIf(process.config.variables.node_shared && !process.env.CI)('the ex
   beforeAll(async () => {
     folder = mkdtempSync(join(tmpdir(), 'loam-release-'));
     loam = join(folder, 'alone', 'loam');
-    await tool('tools/executable/build.ts', loam);
+    await tool('tools/executable/build.ts', loam, '--snapshot');
     github = await startGitHub(folder);
   });
   afterAll(() => {
@@ -89,6 +89,16 @@ describe.skipIf(process.config.variables.node_shared && !process.env.CI)('the ex
     await succeed(loam, ['apply', '-auto-approve'], { cwd, env: { HOME: home, TMPDIR: join(cwd, 'missing') } });
     expect(readFileSync(join(cwd, 'second.log'), 'utf8')).toContain('Error acquiring the state lock');
     expect(readdirSync(home).filter((name) => name.startsWith('.loam-'))).toEqual([]);
+  });
+
+  test("as this Node builds it, it applies under another program's NODE_OPTIONS", async () => {
+    const usual = join(folder, 'usual', 'loam');
+    await tool('tools/executable/build.ts', usual);
+    const cwd = scratch({ 'main.tf': 'output "a" { value = yamldecode("a: read").a }' });
+    // CDK for Terraform sets this, and so do many pipelines.
+    const options = { cwd, env: { HOME: cwd, NODE_OPTIONS: '--max-old-space-size=4096' } };
+    await succeed(usual, ['apply', '-auto-approve'], options);
+    expect(await succeed(usual, ['output', '-raw', 'a'], options)).toBe('read');
   });
 
   let drafted;

@@ -5,7 +5,7 @@ import { loadAddon } from './load-addon.ts';
 
 const loaded = new Map<string, unknown>();
 
-function asset(name: string): Buffer {
+export function asset(name: string): Buffer {
   const { getRawAsset } = require('node:sea') as typeof import('node:sea');
   return Buffer.from(getRawAsset(name) as ArrayBuffer);
 }
