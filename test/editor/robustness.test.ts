@@ -94,7 +94,7 @@ async function start(context, capabilities?) {
     ...SAMPLES,
     'm/main.tf': 'variable "in" {}\noutput "out" {\n  value = var.in\n}\n',
   });
-  const client = await lspClient(LOAM, project.folder, project.env, capabilities);
+  const client = await lspClient([process.execPath, LOAM], project.folder, project.env, capabilities);
   context.onTestFinished(() => void client.child.kill());
   return client;
 }

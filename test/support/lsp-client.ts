@@ -4,9 +4,14 @@ import { createMessageConnection, type Diagnostic, type InitializeResult } from 
 
 export type LspClient = Awaited<ReturnType<typeof lspClient>>;
 
-/** A bare client, for what no editor would send and for timing. */
-export async function lspClient(loam: string, folder: string, env: NodeJS.ProcessEnv, capabilities = {}) {
-  const child = spawn(process.execPath, [loam, 'lsp'], { cwd: folder, env });
+/** A bare client, for what no editor would send and for timing. The first argument is the command that runs loam. */
+export async function lspClient(
+  [program, ...words]: string[],
+  folder: string,
+  env: NodeJS.ProcessEnv,
+  capabilities = {},
+) {
+  const child = spawn(program!, [...words, 'lsp'], { cwd: folder, env });
   const connection = createMessageConnection(child.stdout, child.stdin);
   const waiting = new Map<string, (diagnostics: Diagnostic[]) => void>();
   const versions = new Map();

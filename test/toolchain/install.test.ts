@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { requires } from '../lab.ts';
 import { filesOf, followPage } from '../support/doc-examples.mjs';
+import { lspClient } from '../support/lsp-client.ts';
 import { commitAll, ROOT, scratch, shell, succeed } from './scratch.ts';
 
 const SOURCES = [
@@ -81,7 +82,7 @@ function installAndUse(spec, nodeFolder, prefix = scratch(NEIGHBOURS)) {
 }
 
 describe.each(nodes)('on %s', (name, nodeFolder) => {
-  test('the tarball gives a working loam', (context) => {
+  test('the tarball gives a working loam', async (context) => {
     requires(context, join(nodeFolder, isWindows ? 'node.exe' : 'node'));
     const installed = installAndUse(tarball, nodeFolder);
     const bytes = readdirSync(installed, { recursive: true }).reduce(
@@ -89,6 +90,13 @@ describe.each(nodes)('on %s', (name, nodeFolder) => {
       0,
     );
     expect(bytes / 2 ** 20).toBeLessThan(MOST_MEGABYTES);
+
+    const loam = [join(nodeFolder, 'node'), join(installed, 'bin', 'loam.js')];
+    const client = await lspClient(loam, scratch(), environment(nodeFolder));
+    context.onTestFinished(() => void client.child.kill());
+    const found = await client.set('main.tf', 'output "a" { value = var.a }\n');
+    expect(found).toMatchObject([{ code: 'reference-to-undeclared-object' }]);
+    expect(await client.end()).toBe(0);
   });
 
   if (isThorough || name === 'this Node')

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { requires } from '../lab.ts';
+import { lspClient } from '../support/lsp-client.ts';
 import { writeFiles } from '../support/project.mjs';
 import { run, succeed } from '../support/run.mjs';
 import { startMoto } from '../support/servers.mjs';
@@ -99,6 +100,23 @@ describe.skipIf(process.config.variables.node_shared && !process.env.CI)('the ex
     const options = { cwd, env: { HOME: cwd, NODE_OPTIONS: '--max-old-space-size=4096' } };
     await succeed(usual, ['apply', '-auto-approve'], options);
     expect(await succeed(usual, ['output', '-raw', 'a'], options)).toBe('read');
+  });
+
+  test("it serves an editor, and runs itself for that one's init", async (context) => {
+    requires(context, 'providers');
+    const text = 'resource "random_pet" "a" { lenght = 1 }\n';
+    const cwd = scratch({ 'main.tf': text });
+    const client = await lspClient([loam], cwd, {
+      TF_CLI_CONFIG_FILE: process.env.TF_CLI_CONFIG_FILE,
+      HOME: scratch(),
+    });
+    context.onTestFinished(() => void client.child.kill());
+    for (const name of ['init', 'validate']) {
+      const command = { command: `terraform-ls.terraform.${name}`, arguments: [`uri=${client.uriOf('')}`] };
+      await client.connection.sendRequest('workspace/executeCommand', command);
+    }
+    expect(await client.set('main.tf', text)).toMatchObject([{ code: 'unsupported-argument' }]);
+    expect(await client.end()).toBe(0);
   });
 
   let drafted;
