@@ -12,6 +12,9 @@ import type { Server } from './server.ts';
 
 /** Lets the completion request that follows a key go first. */
 const PAUSE_MS = 5;
+/** In a root module of more files, the folder that is typed in goes first, and the rest waits for a rest in the typing. */
+const MANY_FILES = 30;
+const REST_MS = 500;
 const MOST_IN_A_FILE = 500;
 const FILE_START: lsp.Range = { start: { line: 0, character: 0 }, end: { line: 0, character: 0 } };
 
@@ -27,10 +30,12 @@ export class Publisher {
   readonly #onChecked: () => void;
   readonly #verdicts = new Map<string, Verdict>();
   readonly #published = new Map<string, string>();
-  /** The paths that have changed. `everything` stands for all. */
+  /** The paths and units that have changed. `everything` stands for all. */
   readonly #changed = new Set<string>();
   /** Folders that a command has asked about, although nothing in them is open. */
   readonly #asked = new Set<string>();
+  /** For each unit that has had only one folder checked. */
+  readonly #reminders = new Map<string, NodeJS.Timeout>();
   #working: Promise<void> | undefined;
 
   constructor(server: Server, onChecked: () => void) {
@@ -81,7 +86,10 @@ export class Publisher {
         const next = [...stale].find((unit) => units.get(unit)!.includes(changed.at(-1) ?? '')) ?? [...stale][0];
         if (next !== undefined) {
           stale.delete(next);
-          this.#verdicts.set(next, await this.#check(next, units.get(next)!));
+          this.#verdicts.set(
+            next,
+            await this.#check(next, units.get(next)!, changed.length === 1 ? changed[0] : undefined),
+          );
         }
         // Positions in a text that has changed again would be wrong.
         const isOutdated = next !== undefined && units.get(next)!.some((path) => this.#changed.has(path));
@@ -110,11 +118,16 @@ export class Publisher {
     const folders = this.#verdicts.get(unit)?.folders;
     const isRead = (path: string): boolean =>
       folders?.has(dirname(path)) === true || (kindOf(path) === 'settings' && unit.startsWith(dirname(path)));
-    return !folders || changed.some((path) => path === 'everything' || open.includes(path) || isRead(path));
+    return (
+      !folders || changed.some((path) => path === 'everything' || path === unit || open.includes(path) || isRead(path))
+    );
   }
 
-  async #check(unit: string, open: readonly string[]): Promise<Verdict> {
+  async #check(unit: string, open: readonly string[], typed = ''): Promise<Verdict> {
     const { workspace } = this.#server;
+    clearTimeout(this.#reminders.get(unit));
+    this.#reminders.delete(unit);
+    let focus: string | undefined;
     const folders = new Set(open.map((path) => dirname(path)));
     let [remarks, first]: [readonly Remark[], string | undefined] = [[], open[0]];
     try {
@@ -126,7 +139,9 @@ export class Publisher {
         const snapshot = await workspace.snapshot(unit);
         for (const { path } of snapshot.files) folders.add(dirname(path));
         first ??= snapshot.config.module.files[0]?.name;
-        remarks = await checkRoot(workspace, snapshot, open);
+        const isTyped = open.includes(typed) && kindOf(typed) === 'module';
+        if (isTyped && snapshot.files.size > MANY_FILES) focus = dirname(typed);
+        remarks = await checkRoot(workspace, snapshot, open, focus);
         // A module that its root no longer reaches is checked by itself.
         const lost = open.filter((path) => kindOf(path) === 'module' && !snapshot.configAt(dirname(path)));
         for (const [folder, own] of groupBy(lost, (path) => dirname(path)))
@@ -145,7 +160,14 @@ export class Publisher {
       ([path, own]) => [path, own.slice(0, MOST_IN_A_FILE).map((one) => toProtocol(one, unit))] as const,
     );
     // A slice of a text would keep all of it alive.
-    return { folders, byPath: new Map(structuredClone(byPath)) };
+    const found = structuredClone(byPath);
+    if (focus === undefined) return { folders, byPath: new Map(found) };
+    this.#reminders.set(
+      unit,
+      setTimeout(() => this.changed(unit), REST_MS),
+    );
+    const kept = [...(this.#verdicts.get(unit)?.byPath ?? [])].filter(([path]) => dirname(path) !== focus);
+    return { folders, byPath: new Map([...kept, ...found.filter(([path]) => dirname(path) === focus)]) };
   }
 
   /** An open document that was just checked gets an answer even if nothing has changed. */

@@ -1,4 +1,5 @@
 // `loam lsp`. The build makes this a bundle of its own, so that no other command has to read it.
+import { setFlagsFromString } from 'node:v8';
 import { createConnection, DidChangeWatchedFilesNotification } from 'vscode-languageserver/node';
 import { LOAM_VERSION } from '../base/index.ts';
 import type { Session } from '../app/session.ts';
@@ -11,6 +12,9 @@ import { serveNavigation } from './navigation.ts';
 import { serveSemanticTokens } from './semantic-tokens.ts';
 import { Server } from './server.ts';
 import { serveTyping } from './typing.ts';
+
+/** Each key leaves a whole configuration as garbage. Left alone, V8 lets the heap grow to several times what is alive. */
+const FRUGAL_HEAP = '--semi-space-growth-factor=1 --heap-growing-percent=20';
 
 const WATCHED = [
   '**/*.{tf,tofu,tfvars,hcl}',
@@ -48,6 +52,7 @@ export function serve(surroundings: Pick<Session, 'cwd' | 'env' | 'home' | 'plat
   serveEdits(server, publisher);
   serveCommands(server, publisher, self);
   connection.listen();
+  setFlagsFromString(FRUGAL_HEAP);
 }
 
 function serveLifecycle(server: Server, onNews: () => void): void {

@@ -132,10 +132,43 @@ terraform {
     await context.expect.poll(editor.problems, PATIENT).toContain('loam.hcl unsupported-argument lnit');
   });
 
-  test('a shared module is checked through a caller, with its providers and its values', async (context) => {
+  test('in a large root module, those of other folders follow, and none is given twice', async (context) => {
+    const many = Array.from({ length: 40 }, (_, at) => [`f${at}.tf`, `resource "terraform_data" "a${at}" {}\n`]);
+    const project = repository(context, {
+      ...Object.fromEntries(many),
+      'main.tf':
+        'module "m" {\n  source = "./m"\n}\nresource "terraform_data" "b" {\n  input = module.m.id\n  odd = 1\n}\n',
+      'm/main.tf': 'output "id" {\n  value = 1\n}\n',
+    });
+    const editor = await neovim(context, project);
+    await editor.open('m/main.tf');
+    await context.expect.poll(editor.problems, PATIENT).toEqual(['main.tf unsupported-argument odd']);
+    await editor.call('replace', 'variable "v" {}\nresource "terraform_data" "id" {\n  input = abs("a")\n}\n');
+    expect(await editor.problems()).toEqual(
+      expect.arrayContaining([
+        expect.stringMatching(/^m.main.tf invalid-function/),
+        'main.tf unsupported-argument odd',
+      ]),
+    );
+    const codes = async () => (await editor.problems()).map((line) => line.split(' ')[1]);
+    await context.expect
+      .poll(codes, PATIENT)
+      .toEqual([
+        'invalid-function-argument',
+        'missing-required-argument',
+        'unsupported-argument',
+        'unsupported-attribute',
+      ]);
+  });
+
+  test('a shared module is checked through the caller that is initialised, with its providers and its values', async (context) => {
     requires(context, 'providers');
     const project = repository(context, {
-      'envs/prod/main.tf': 'module "app" {\n  source = "../../modules/app"\n  words  = 3\n}\n',
+      'envs/dev/main.tf': 'module "app" {\n  source = "../../modules/app"\n  words  = 1\n}\n',
+      'envs/prod/main.tf': 'module "site" {\n  source = "../../modules/site"\n}\n',
+      'modules/site/main.tf': 'module "app" {\n  source = "../app"\n  words  = 3\n}\n',
+      'other/main.tf': 'module "itself" {\n  source = "./"\n}\n',
+      'other/.terraform/environment': 'default',
       'modules/app/main.tf': `variable "words" {}
 resource "random_password" "this" {
   length = var.words * 2

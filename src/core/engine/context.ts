@@ -24,6 +24,8 @@ export interface EngineContext {
   readonly peer?: Peer | undefined;
   /** For an editor: one mistake hides no other. */
   readonly keepsGoing?: boolean | undefined;
+  /** For an editor: validation passes over the bodies of these modules' resources. */
+  readonly isPassedOver?: ((config: Config) => boolean) | undefined;
   readonly parallelism: number;
   readonly pacing?: Pacing | undefined;
   readonly stop: AbortSignal;

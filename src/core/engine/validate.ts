@@ -116,7 +116,8 @@ async function validateResource(
   const expanded = await walk.expand(node, module);
   if (!expanded) return FAILED;
   const { kind } = expanded.expansion;
-  if (!(await validateOnce(walk, node, { module, instance: placeholderInstance(kind) }, precedents))) return FAILED;
+  const place = { module, instance: placeholderInstance(kind) };
+  if (!walk.context.isPassedOver?.(node.config) && !(await validateOnce(walk, node, place, precedents))) return FAILED;
   const isOne = kind === 'single' && node.resource.addr.mode !== 'list';
   return { status: 'ok', value: isOne ? asReferenced(node, unknownObject(node)) : Value.DYNAMIC };
 }

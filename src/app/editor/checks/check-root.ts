@@ -3,7 +3,7 @@ import { checkBackendType } from '../../../adapters/backend/index.ts';
 import { Diagnostics, rangeText, type Diagnostic, type DiagnosticCode } from '../../../base/index.ts';
 import { validate } from '../../../core/engine/index.ts';
 import { checkRunProviders } from '../../../core/test-runner/index.ts';
-import { allConfigs } from '../../../model/config/index.ts';
+import { allConfigs, type Config } from '../../../model/config/index.ts';
 import { asDiagnostic, NEEDS_INSTALLING } from '../../doctor/finding.ts';
 import { examineChildBackends } from '../../doctor/portability.ts';
 import { examineProviderSources } from '../../doctor/provider-sources.ts';
@@ -31,8 +31,16 @@ export interface Remark extends Diagnostic {
   readonly isHint?: boolean;
 }
 
-/** What `validate` would say if everything were saved, and what lint and `doctor` add. `open` are the documents in it. */
-export async function checkRoot(workspace: Workspace, snapshot: Snapshot, open: readonly string[]): Promise<Remark[]> {
+/**
+ * What `validate` would say if everything were saved, and what lint and `doctor` add. `open` are the documents in it.
+ * With `focus` it is quicker, and complete only for that folder.
+ */
+export async function checkRoot(
+  workspace: Workspace,
+  snapshot: Snapshot,
+  open: readonly string[],
+  focus?: string,
+): Promise<Remark[]> {
   const { root, config, suite } = snapshot;
   const sink = new Diagnostics();
   sink.addAll(snapshot.problems.map((one) => (isAboutInstalling(one) ? asWarning(one) : one)));
@@ -46,9 +54,10 @@ export async function checkRoot(workspace: Workspace, snapshot: Snapshot, open: 
   };
   const { backend } = config.module;
   if (backend) checkBackendType(backend.type, backend.range, sink);
+  const isPassedOver = (one: Config): boolean => focus !== undefined && snapshot.folderOf(one) !== focus;
   const helpers = suite.helpers.filter(({ module }) => !root.path(module.dir).startsWith(root.dataDir));
   for (const one of new Map([...helpers, config].map((tree) => [tree.module.dir, tree])).values())
-    await attempt(() => validate({ ...engineContext(snapshot, sink), config: one }));
+    await attempt(() => validate({ ...engineContext(snapshot, sink), config: one, isPassedOver }));
   for (const file of suite.files) for (const run of file.runs) await attempt(() => checkRunProviders(file, run, sink));
   for (const path of open.filter((one) => kindOf(one) === 'variables'))
     await attempt(() => checkVariableFile(snapshot, path, sink));
@@ -61,6 +70,8 @@ export async function checkRoot(workspace: Workspace, snapshot: Snapshot, open: 
   if (syntaxErrors.length === 0) await attempt(() => void remarks.push(...advice(workspace, snapshot, open)));
   const broken = files.flatMap((file) => file.broken);
   const isSound = ({ code, range }: Diagnostic): boolean => {
+    // The call has its own error for that.
+    if (code === 'required-variable-not-set') return false;
     if (!range) return true;
     const isInside = [...broken, ...snapshot.blindSpots].some(
       (spot) => spot.file.name === range.file.name && covers(spot, range.start) && range.start < spot.end,

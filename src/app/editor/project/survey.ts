@@ -1,5 +1,5 @@
 import { readdirSync, type Dirent } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { codeOf, entryOf, Failure } from '../../../base/index.ts';
 import { kindOf, standsAlone } from './file-kinds.ts';
@@ -60,9 +60,35 @@ export class Surveyor {
     return { owned, others, links, callers, testers, uncertain, gaps };
   }
 
+  /** The nearest module with a `.terraform` folder that calls a folder, at any depth. It reads far less than a survey. */
+  async installedCaller(
+    folder: string,
+    tops: readonly string[],
+    isSkipped: (folder: string) => boolean,
+  ): Promise<string | undefined> {
+    const open = new Set(this.#files.open.map((path) => dirname(path)));
+    const distance = (root: string): number => relative(folder, root).split(sep).length;
+    const { installed } = await this.#list(tops, isSkipped);
+    installed.sort((a, b) => Number(open.has(b)) - Number(open.has(a)) || distance(a) - distance(b));
+    const seen = new Set<string>();
+    for (const root of installed) {
+      const callers = [root];
+      for (const caller of callers) {
+        if (caller === folder) return root;
+        if (seen.has(caller)) continue;
+        seen.add(caller);
+        for (const path of noting([], caller, () => this.#files.moduleFiles(caller)))
+          for (const source of noting([], path, () => this.#sourcesOf(path)))
+            callers.push(...[localFolder(caller, source) ?? []].flat());
+        await this.#breathe();
+      }
+    }
+    return undefined;
+  }
+
   async #list(tops: readonly string[], isSkipped: (folder: string) => boolean) {
     const paths = new Set<string>();
-    const [links, gaps]: [string[], string[]] = [[], []];
+    const [links, gaps, installed]: [string[], string[], string[]] = [[], [], []];
     const folders = [...tops];
     for (const folder of folders) {
       if (paths.size + folders.length > MOST_ENTRIES) {
@@ -71,6 +97,7 @@ export class Surveyor {
       }
       for (const entry of noting<Dirent>(gaps, folder, () => readdirSync(folder, { withFileTypes: true }))) {
         const path = join(folder, entry.name);
+        if (entry.name === '.terraform') installed.push(folder);
         if (entry.isSymbolicLink()) links.push(path);
         if (!entry.isDirectory()) paths.add(path);
         else if (!NEVER_ENTERED.has(entry.name) && !isSkipped(path)) folders.push(path);
@@ -79,7 +106,7 @@ export class Surveyor {
     }
     const entered = new Set(folders);
     for (const path of this.#files.open) if (entered.has(dirname(path))) paths.add(path);
-    return { paths: [...paths], links, gaps };
+    return { paths: [...paths], links, gaps, installed };
   }
 
   #sourcesOf(path: string): (string | undefined)[] {

@@ -68,10 +68,7 @@ export class Workspace implements SnapshotHost {
   /** Of the repository around a folder, without what the user has asked to skip. */
   survey(folder?: string): Promise<Survey> {
     const tops = this.#topsAround(folder);
-    const { ignoreNames, ignorePaths } = this.options;
-    const ignored = new Set(this.folders.flatMap((top) => ignorePaths.map((path) => resolve(top, path))));
-    const isSkipped = (path: string): boolean => ignored.has(path) || ignoreNames.includes(basename(path));
-    return entryOf(this.#surveys, tops.join('\0'), () => this.#surveyor.take(tops, isSkipped));
+    return entryOf(this.#surveys, tops.join('\0'), () => this.#surveyor.take(tops, this.#skipped()));
   }
 
   /** Of everything there, as it is now. */
@@ -119,13 +116,20 @@ export class Workspace implements SnapshotHost {
 
   async #rootAbove(folder: string): Promise<string> {
     if (this.isDeployed(folder)) return folder;
+    const installed = await this.#surveyor.installedCaller(folder, this.#topsAround(folder), this.#skipped());
+    if (installed) return installed;
     const survey = await this.survey(folder);
     const above = withCallers(survey, folder).slice(1);
     const open = new Set(this.files.open.map((path) => dirname(path)));
     const ready = above.filter((one) => this.#isInitialised(one));
-    const installed = ready.filter((one) => existsSync(join(one, '.terraform')));
-    const choices = [installed, ready, above.filter((one) => !survey.callers.has(one))].find(({ length }) => length);
+    const choices = [ready, above.filter((one) => !survey.callers.has(one))].find(({ length }) => length);
     return choices?.find((one) => open.has(one)) ?? choices?.[0] ?? folder;
+  }
+
+  #skipped(): (path: string) => boolean {
+    const { ignoreNames, ignorePaths } = this.options;
+    const ignored = new Set(this.folders.flatMap((top) => ignorePaths.map((path) => resolve(top, path))));
+    return (path) => ignored.has(path) || ignoreNames.includes(basename(path));
   }
 
   #isInitialised(folder: string): boolean {
