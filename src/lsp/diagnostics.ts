@@ -137,6 +137,8 @@ export class Publisher {
         remarks = [workspace.files.parsed(unit) ?? []].flat().flatMap(checkLoneFile);
       } else {
         const snapshot = await workspace.snapshot(unit);
+        // A request may have waited for the same snapshot, and nothing is sent while a check runs.
+        await sleep(PAUSE_MS);
         for (const { path } of snapshot.files) folders.add(dirname(path));
         first ??= snapshot.config.module.files[0]?.name;
         const isTyped = open.includes(typed) && kindOf(typed) === 'module';

@@ -62,7 +62,8 @@ async function quickFixes(
   if (!publisher.hasDiagnostics(file.path, shown) && context.diagnostics.length === 0) return [];
   const document = await server.document(file);
   const actions = new Map<string, lsp.CodeAction>();
-  for (const diagnostic of document.snapshot ? await checkRoot(server.workspace, document.snapshot, [file.path]) : []) {
+  const { snapshot, owner } = document;
+  for (const diagnostic of snapshot ? await checkRoot(server.workspace, snapshot, [file.path], owner) : []) {
     const { range } = diagnostic;
     if (range?.file.name !== file.path || range.file.text !== file.source.text) continue;
     const { source } = file;
