@@ -15,6 +15,7 @@ export default defineConfig({
     // The files share loaded modules, which halves the time.
     isolate: false,
     testTimeout: 60_000,
+    hookTimeout: 60_000,
     maxWorkers: 2,
   },
 });
