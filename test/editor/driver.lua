@@ -79,6 +79,8 @@ function api.diagnostics()
   local uri = vim.uri_from_bufnr(0)
   vim.wait(10)
   wait('diagnostics', function() return published[uri] == vim.lsp.util.buf_versions[vim.api.nvim_get_current_buf()] end)
+  -- Those of other files may follow, but they come before any later answer.
+  api.request('textDocument/foldingRange')
   return vim.tbl_map(function(one)
     local file = vim.api.nvim_buf_get_name(one.bufnr)
     local line = vim.split(api.text(file), '\n')[one.lnum + 1] or ''
