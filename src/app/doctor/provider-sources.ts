@@ -60,7 +60,7 @@ function examineModule(calls: readonly Config[], declared: readonly Need[]): { f
       return { name, source, aliases: aliases.filter((alias) => !known?.aliases.includes(alias)) };
     });
   const additions = declarations.filter(({ source, aliases }) => source || aliases.length > 0);
-  const edits = isLocal(config) ? declare(config.module, additions) : undefined;
+  const edits = names.size > 0 && isLocal(config) ? declare(config.module, additions) : undefined;
 
   const findings = [
     ...misread.map((need) => misreadFinding(need, meanings(need.localName), edits !== undefined)),

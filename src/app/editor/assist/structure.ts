@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Range } from '../../../base/index.ts';
 import { childrenOf, type Expression, type NativeBody } from '../../../language/hcl/index.ts';
 import { declarationsIn, wholeRange } from '../names/declarations.ts';
@@ -55,6 +56,8 @@ export async function findItems(workspace: Workspace, query: string, use: (item:
   let found = 0;
   for (const path of [...(await workspace.survey()).owned.values()].flat()) {
     if (kindOf(path) === 'variables' || !fits(workspace.files.source(path)?.text ?? '')) continue;
+    // A tree that was parsed in this turn cannot be collected before the next.
+    await nextTurn();
     const file = workspace.files.parsed(path);
     for (const item of file ? itemsIn(file) : []) {
       const locals =
