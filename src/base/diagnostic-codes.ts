@@ -31,7 +31,7 @@ export const DIAGNOSTIC_CODES = {
   'Backend configuration changed': 'backend-configuration-changed',
   'Backend configuration ignored': 'backend-configuration-ignored',
   'Backend initialization required, please run "terraform init"':
-    'backend-initialization-required-please-run-terraform-init',
+    'backend-initialization-required-please-run-loam-init',
   'Backend setting works on one machine': 'backend-setting-works-on-one-machine',
   'Call to unknown function': 'call-to-unknown-function',
   "Can't ask approval for state migration when interactive input is disabled.":
@@ -672,7 +672,7 @@ export const DIAGNOSTIC_CODES = {
   'Reserved block type name in … block': 'reserved-block-type-name',
   'Reserved symbol name': 'reserved-symbol-name',
   'resource address "…" does not exist in the configuration.': 'resource-address-does-not-exist-in-the-configuration',
-  'Resource already managed by Terraform': 'resource-already-managed-by-terraform',
+  'Resource already managed by Terraform': 'resource-already-managed-by-loam',
   'Resource instance is not tainted': 'resource-instance-is-not-tainted',
   'Resource instance keys not allowed': 'resource-instance-keys-not-allowed',
   'Resource instance managed by newer provider version': 'resource-instance-managed-by-newer-provider-version',
