@@ -229,9 +229,10 @@ const STORING = [
       theirs.every((address) => !source.includes(`"${address.split('.').slice(-2).join('" "')}"`)),
   },
   {
-    reason: 'a targeted destroy keeps the stored provider of what it leaves',
+    reason: 'a targeted run keeps the stored provider of what it leaves',
     at: /^state\.objects.*\.provider$/,
-    when: (_, context) => flagOf(context, '-destroy') && flagOf(context, '-target'),
+    when: (found, context) =>
+      flagOf(context, '-target') && (flagOf(context, '-destroy') || !changeAt(found, context.ours)),
   },
   {
     reason: 'a check that an apply or a target does not reach gives no verdict',
