@@ -132,6 +132,15 @@ const PLANNING = [
     when: (found, context) => flagOf(context, '-target') && items(found).every((one) => one.endsWith(' unknown')),
   },
   {
+    reason: 'a check in a module with no instances passes under -target too',
+    at: /^plan\.checks\.module\..*\.0$/,
+    when: ({ path, theirs, ours }, context) =>
+      flagOf(context, '-target') &&
+      theirs === 'unknown' &&
+      ours === 'pass' &&
+      !context.ours.plan.checks[path.slice('plan.checks.'.length, -2)][1]?.length,
+  },
+  {
     reason: 'Terraform unmarks an ignored secret when it replaces',
     at: /after_sensitive/,
     when: (found, { source, ours }) =>
@@ -280,6 +289,14 @@ const STORING = [
     reason: "a check's data source is not read after a failure",
     at: /^state\.objects.*_check\[\]$/,
     when: (_, { ours }) => ours.applyStatus?.code === 1,
+  },
+  {
+    reason: "after a failure, a replaced object's deletion does not wait for a check's data source",
+    at: /^applied\.delete |^state\.objects.* deposed$/,
+    when: ({ path, theirs, ours }, context) =>
+      context.ours.applyStatus?.code === 1 &&
+      (path.startsWith('applied') ? theirs : ours) === undefined &&
+      changesOf(context.theirs).some(({ name }) => name.endsWith('_check')),
   },
   {
     reason: "a test's clean-up refreshes first",

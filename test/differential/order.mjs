@@ -1,9 +1,11 @@
 /** The pairs of operations that Terraform's apply graph orders, and that loam's events show in another order. */
 export function brokenOrders(dot, events) {
   const waitsFor = new Map();
-  for (const [, from, to] of dot
-    .replaceAll('\\"', "'")
-    .replace(/ deposed \w+/g, '')
+  const text = dot.replaceAll('\\"', "'");
+  // Events do not name a deposed object. But one name for it and for the current object's delete would make a cycle.
+  const plainly = (node, name) => (text.includes(`${name} (destroy)`) ? node : `${name} (destroy)`);
+  for (const [, from, to] of text
+    .replace(/(\[root\] [^"]+) \(destroy deposed \w+\)/g, plainly)
     .matchAll(/"\[root\] ([^"]+)" -> "\[root\] ([^"]+)"/g)) {
     // loam deliberately lets nothing wait for the data source of a check.
     if (!/_check\b/.test(to)) waitsFor.set(from, [...(waitsFor.get(from) ?? []), to]);

@@ -70,7 +70,7 @@ async function planBlocksAndOrphans(draft: Draft): Promise<void> {
 }
 
 /** A destroy with nothing to refresh. */
-function isBareDestroy({ options, stored }: DraftInputs): boolean {
+export function isBareDestroy({ options, stored }: DraftInputs): boolean {
   return options.mode === 'destroy' && (options.refresh === 'none' || stored.size === 0);
 }
 

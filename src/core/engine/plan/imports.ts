@@ -1,6 +1,6 @@
 import type { Diagnostics } from '../../../base/index.ts';
 import { Value, ValueError } from '../../../language/values/index.ts';
-import type { InstanceAddr } from '../../../model/addrs/index.ts';
+import { moduleAddr, type InstanceAddr } from '../../../model/addrs/index.ts';
 import type { Import } from '../../../model/config/index.ts';
 import { coerceValue } from '../../../model/schema/index.ts';
 import type { Expansion, ResourceNode } from '../../eval/index.ts';
@@ -65,9 +65,15 @@ export async function checkImportsLanded(draft: Draft): Promise<void> {
   for (const { addr } of draft.imports.values()) {
     const isPlanned = draft.changeOf(addr) !== undefined && draft.changeOf(addr)?.action !== 'delete';
     if (isPlanned || !inputs.selection.hasInstance(addr) || (await walk.siteAt(addr)) !== 'absent') continue;
+    if (inputs.stored.get(addr.id) && isInOverriddenModule(draft, addr)) continue;
     walk.sink.error(
       'Configuration for import target does not exist',
       `The configuration declares no instance ${addr.id}. Check its keys against count or for_each.`,
     );
   }
+}
+
+/** A test plans nothing in such a module. */
+function isInOverriddenModule({ walk }: Draft, { module: { steps } }: InstanceAddr): boolean {
+  return steps.some((_, depth) => walk.context.test?.moduleOutputs(moduleAddr(steps.slice(0, depth + 1))));
 }

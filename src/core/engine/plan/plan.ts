@@ -14,7 +14,7 @@ import { validateGraph } from '../validate.ts';
 import { conclude } from './conclude.ts';
 import { blocksToHoldBack } from './deferral.ts';
 import type { Draft, DraftInputs, HeldBack } from './draft.ts';
-import { draftPlan } from './drafting.ts';
+import { draftPlan, isBareDestroy } from './drafting.ts';
 import type { PlanOptions } from './options.ts';
 import { checkRemovedAreGone } from '../removed.ts';
 import { checkProviderReferences } from '../../../model/config/index.ts';
@@ -69,7 +69,7 @@ async function settledDraft(
   let heldBack: HeldBack = new Map();
   for (;;) {
     const draft = await draftPlan(context, graph, { ...inputs, heldBack });
-    if (!sink.hasErrors && inputs.options.mode !== 'destroy') {
+    if (!sink.hasErrors && !isBareDestroy(draft.inputs)) {
       await checkMoveSources(draft.walk, moves, inputs.selection);
       if (sink.hasErrors) return undefined;
     }
