@@ -5,6 +5,7 @@ import { pluginFactory, type PluginFactory } from '../../adapters/plugin/index.t
 import { builtinProvisioners } from '../../adapters/provision/index.ts';
 import { entryOf } from '../../base/index.ts';
 import {
+  Neighbours,
   ProviderPool,
   type ConfigVerdicts,
   storedProviders,
@@ -32,6 +33,8 @@ export const DEFAULT_ROOT_PARALLELISM = 4;
 
 /** A recursive run ends a root module's providers between its plan and its apply. They need not be asked twice. */
 const VERDICTS = new WeakMap<RootModule, ConfigVerdicts>();
+/** Root modules and test runs work side by side, and often on one account. */
+const NEIGHBOURS = new Neighbours();
 
 export interface EngineOptions {
   /** How many objects may be worked on at once. */
@@ -110,7 +113,7 @@ export async function withEngine<T>(
       cwd: forwardSlashes(session.cwd),
       functions: (options) => builtinFunctions(functionHost({ cwd: root.dir, home: session.home, ...options })),
       parallelism: widthOf(parallelism),
-      pacing: pacingOf(parallelism, durations, stop),
+      pacing: pacingOf(parallelism, durations, stop, NEIGHBOURS),
       stop,
       emit: loggingEvents(root, request.emit ?? (() => undefined)),
       stopwatch: timings,

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { Failure } from '../../base/index.ts';
-import type { Durations, Pacing, TurnKind } from '../../core/engine/index.ts';
+import type { Durations, Neighbours, Pacing, TurnKind } from '../../core/engine/index.ts';
 import { readJson, writeAtomically } from '../../system/files/index.ts';
 import type { RootModule } from '../root/root-module.ts';
 
@@ -23,10 +23,18 @@ export function widthOf(parallelism: Parallelism): number {
   return typeof parallelism === 'number' ? parallelism : DEFAULT_PARALLELISM;
 }
 
-export function pacingOf(parallelism: Parallelism, durations: Durations, stop: AbortSignal): Pacing {
+export function pacingOf(
+  parallelism: Parallelism,
+  durations: Durations,
+  stop: AbortSignal,
+  neighbours: Neighbours,
+): Pacing {
   const harmless: TurnKind[] = typeof parallelism === 'number' ? [] : ['refresh', 'plan'];
   return {
     flexible: new Set(parallelism === 'auto' ? [...harmless, 'read', 'write', 'delete'] : harmless),
+    // With `auto`, the user has asked for crowds in every root module.
+    neighbours: parallelism === undefined ? neighbours : undefined,
+    stop,
     now: () => performance.now(),
     pause: (ms) => (ms === 0 ? setImmediate() : setTimeout(ms, undefined, { signal: stop }).catch(() => undefined)),
     durations,

@@ -6,6 +6,7 @@ export type * from './events.ts';
 export { importInstance } from './import-instance.ts';
 export { inspect, type InspectOptions } from './inspect.ts';
 export { formerAddresses } from './moves/apply-moves.ts';
+export { Neighbours } from './pace/neighbours.ts';
 export type * from './pace/pacing.ts';
 export type { PlanOptions } from './plan/options.ts';
 export { plan } from './plan/plan.ts';

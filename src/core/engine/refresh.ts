@@ -118,8 +118,9 @@ export async function readObject(
   const { state: before, private: data, identity } = known;
   const read = (): Promise<ObjectResponse> =>
     provider.readResource({ type: addr.resource.type, state: before, private: data, identity, providerMeta });
-  // Some providers take any refusal to mean that the object is gone.
-  const response = await retrying(context, addr, () => calmly(subject, read, ({ state }) => state.isNull));
+  // Some providers take any refusal to mean that the object is gone, and some warn and leave a part of it out.
+  const isDoubtful = ({ state, diagnostics }: ObjectResponse): boolean => state.isNull || diagnostics.length > 0;
+  const response = await retrying(context, addr, () => calmly(subject, read, isDoubtful));
   if (!accept(response, about(subject, before), sink)) return undefined;
   const problems = leakedWriteOnly(block, response.state);
   if (!blameProvider('Provider produced invalid object', problems, during('When refreshing', subject), sink))

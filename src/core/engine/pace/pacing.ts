@@ -1,3 +1,5 @@
+import type { Neighbours } from './neighbours.ts';
+
 /** What an object's turn is for. Turns of one kind and block take about as long as each other. */
 export type TurnKind = 'refresh' | 'plan' | 'import' | 'read' | 'write' | 'delete';
 
@@ -5,6 +7,9 @@ export type TurnKind = 'refresh' | 'plan' | 'import' | 'read' | 'write' | 'delet
 export interface Pacing {
   /** The kinds of turn that may rise above the parallelism. */
   readonly flexible: ReadonlySet<TurnKind>;
+  /** Given if the walks that share it may rise only one at a time. Their flexible turns must not wait for each other. */
+  readonly neighbours?: Neighbours | undefined;
+  readonly stop: AbortSignal;
   /** In milliseconds. */
   now(): number;
   /** Ends early after an interrupt. */

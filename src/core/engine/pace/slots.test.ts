@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { MOST_AT_ONCE } from './latency.ts';
+import { Neighbours } from './neighbours.ts';
 import { Slots } from './slots.ts';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -9,6 +10,7 @@ afterEach(() => void vi.useRealTimers());
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 const pacing = (isKnown = false) => ({
   flexible: new Set(['refresh']),
+  stop: new AbortController().signal,
   now: () => Date.now(),
   pause: sleep,
   durations: { isKnown },
@@ -94,6 +96,50 @@ test('a refusal that outlasts the crowd is waited out', async () => {
   const { answers } = await finish(many(200, () => read(slots, call)));
   expect(bannedUntil).toBeGreaterThan(0);
   expect(new Set(answers)).toEqual(new Set(['ok']));
+});
+
+test('a fixed turn waits out a refusal that a crowd has brought on', async () => {
+  let bannedUntil = 0;
+  const { call } = api((crowd) => {
+    if (crowd > 15) bannedUntil = Date.now() + 1500;
+    return Date.now() < bannedUntil ? 'refused' : 100;
+  });
+  const slots = new Slots(10, pacing());
+  const dataSource = sleep(102).then(() => slots.run({ priority: 0 }, call));
+  const { answers } = await finish([
+    dataSource,
+    ...many(18, () => read(slots, call)),
+    ...many(10, () => read(slots, call)),
+  ]);
+  expect(bannedUntil).toBeGreaterThan(0);
+  expect(new Set(answers)).toEqual(new Set(['ok']));
+});
+
+test("no walk's crowd spoils the calls of a neighbour, and a walk that is left alone rises", async () => {
+  const property = fc.asyncProperty(fc.nat(1500), fc.integer({ min: 20, max: 70 }), async (after, most) => {
+    const shared = { ...pacing(), neighbours: new Neighbours() };
+    const [large, small] = [new Slots(10, shared), new Slots(10, shared)];
+    let guests = 0;
+    const { seen, call } = api((crowd) => (crowd > (guests > 0 ? 20 : most) ? 'refused' : 150));
+    const visit = () => (guests++, call().finally(() => guests--));
+    const later = (_, at) => sleep(after).then(() => (at % 2 ? small.run({ priority: 0 }, visit) : read(small, visit)));
+    const { answers } = await finish([...many(400, () => read(large, call)), ...many(15, later)]);
+    expect(new Set(answers)).toEqual(new Set(['ok']));
+    expect(seen.peak).toBeGreaterThanOrEqual(Math.min(most, MOST_AT_ONCE));
+    expect(shared.neighbours.busy.size).toBe(0);
+  });
+  await fc.assert(property, { seed: 24, numRuns: 15 });
+});
+
+test('a call that an interrupt has ended is not made again', async () => {
+  const interrupt = new AbortController();
+  const slots = new Slots(10, { ...pacing(), stop: interrupt.signal });
+  let calls = 0;
+  const call = () => (calls++, sleep(100).then(() => (interrupt.signal.aborted ? 'cancelled' : 'ok')));
+  void sleep(250).then(() => interrupt.abort());
+  const { answers } = await finish(many(60, () => read(slots, call)));
+  expect(answers.filter((answer) => answer === 'cancelled').length).toBeGreaterThan(10);
+  expect(calls).toBe(60);
 });
 
 test('a call that fails in no crowd is not made again', async () => {

@@ -1,5 +1,6 @@
 import { entryOf } from '../../../base/index.ts';
 import { LatencyLimit } from './latency.ts';
+import { Neighbours } from './neighbours.ts';
 import type { Pacing } from './pacing.ts';
 import { goesFirst, Queue } from './queue.ts';
 
@@ -28,18 +29,19 @@ export interface Turn {
 
 /**
  * Decides whose turn it is. At most `width` run at once, unless all of them are flexible: more than that is a crowd.
- * A fixed turn never meets a crowd, because its calls cannot be made again.
+ * A fixed turn never meets a crowd, because its calls cannot be made again. Nor does any turn of a neighbour.
  */
 export class Slots {
   readonly #width: number;
   readonly #pacing: Pacing | undefined;
+  readonly #neighbours: Neighbours;
+  readonly #wake = (): void => this.#dispatch();
   readonly #fixed: Lane = { queue: new Queue(), latency: undefined, running: 0 };
   readonly #lanes = new Map<object, Lane>();
   readonly #onDrained: (() => void)[] = [];
   #running = 0;
   #waiting = 0;
   #arrivals = 0;
-  #lastCrowded = -Infinity;
   #confirmedDoubts = 0;
   #hasFailed = false;
   #isGathering = false;
@@ -47,6 +49,7 @@ export class Slots {
   constructor(width: number, pacing?: Pacing) {
     this.#width = width;
     this.#pacing = pacing;
+    this.#neighbours = pacing?.neighbours ?? new Neighbours();
   }
 
   /** Work that gives undefined has failed. */
@@ -58,7 +61,10 @@ export class Slots {
     const wait = this.#enter(held.lane, priority);
     if (wait) await wait;
     try {
-      if (!flexible) return await work();
+      if (!flexible) {
+        if (this.#mayStillRefuse()) await this.#coolOff();
+        return await work();
+      }
       const start = this.#pacing!.now();
       const result = await work({ call: (ask, isDoubtful) => this.#call(held, ask, isDoubtful) });
       const { latency, queue } = held.lane;
@@ -83,24 +89,38 @@ export class Slots {
   }
 
   async #call<T>(held: { lane: Lane }, ask: () => Promise<T>, isDoubtful: (answer: T) => boolean): Promise<T> {
-    const pacing = this.#pacing!;
+    const [pacing, neighbours] = [this.#pacing!, this.#neighbours];
     let start = pacing.now();
     const first = await ask();
     const coolOffLeft = (): number =>
-      (this.#running > this.#width ? pacing.now() : this.#lastCrowded) + COOL_OFF_MS - start;
+      (neighbours.isCrowded ? pacing.now() : neighbours.lastCrowded) + COOL_OFF_MS - start;
     if (!isDoubtful(first) || coolOffLeft() <= 0) return first;
 
+    neighbours.lastDoubted = pacing.now();
+    // An interrupted run makes no plan, so nothing comes of an answer that stays in doubt.
+    const askAgain = async (last: T): Promise<T> => (pacing.stop.aborted ? last : ask());
     this.#leave(held.lane);
     held.lane = this.#fixed;
     await this.#enter(held.lane, Infinity);
     start = pacing.now();
-    let answer = await ask();
+    let answer = await askAgain(first);
     if (isDoubtful(answer) && coolOffLeft() > 0) {
-      await pacing.pause(Math.max(this.#lastCrowded + COOL_OFF_MS - pacing.now(), 0));
-      answer = await ask();
+      await this.#coolOff();
+      answer = await askAgain(answer);
     }
     if (!isDoubtful(answer) || ++this.#confirmedDoubts > MOST_CONFIRMED_DOUBTS) this.#hasFailed = true;
     return answer;
+  }
+
+  /** Whether the last crowd has only just gone, and seems to have been too much for an API. */
+  #mayStillRefuse(): boolean {
+    const { lastCrowded, lastDoubted } = this.#neighbours;
+    return lastDoubted > lastCrowded - COOL_OFF_MS && this.#pacing!.now() < lastCrowded + COOL_OFF_MS;
+  }
+
+  #coolOff(): Promise<void> {
+    const pacing = this.#pacing!;
+    return pacing.pause(Math.max(this.#neighbours.lastCrowded + COOL_OFF_MS - pacing.now(), 0));
   }
 
   #laneOf(provider: object): Lane {
@@ -113,9 +133,10 @@ export class Slots {
 
   /** Undefined if the turn has begun. */
   #enter(lane: Lane, priority: number): Promise<void> | undefined {
+    this.#neighbours.busy.add(this.#wake);
     // Turns that become ready together are gathered first, or the earliest would take every slot.
     if (this.#pacing?.durations.isKnown && this.#running === 0 && !this.#isGathering) this.#gather(this.#pacing);
-    if (this.#waiting === 0 && !this.#isGathering && this.#running < this.#width) return void this.#begin(lane);
+    if (this.#waiting === 0 && !this.#isGathering && this.#hasRoom()) return void this.#begin(lane);
     return new Promise((start) => {
       this.#waiting++;
       lane.queue.add({ priority, arrival: this.#arrivals++, start });
@@ -133,13 +154,16 @@ export class Slots {
 
   #begin(lane: Lane): void {
     lane.running++;
-    this.#running++;
+    if (++this.#running > this.#width) this.#neighbours.isCrowded = true;
   }
 
   #leave(lane: Lane): void {
-    if (this.#running > this.#width) this.#lastCrowded = this.#pacing!.now();
+    const neighbours = this.#neighbours;
     lane.running--;
-    this.#running--;
+    if (--this.#running !== this.#width) return;
+    neighbours.isCrowded = false;
+    neighbours.lastCrowded = this.#pacing!.now();
+    for (const wake of neighbours.busy) if (wake !== this.#wake) wake();
   }
 
   #dispatch(): void {
@@ -148,12 +172,18 @@ export class Slots {
       this.#begin(lane);
       lane.queue.take().start();
     }
-    if (this.#running + this.#waiting === 0) for (const tell of this.#onDrained.splice(0)) tell();
+    if (this.#running + this.#waiting > 0) return;
+    this.#neighbours.busy.delete(this.#wake);
+    for (const tell of this.#onDrained.splice(0)) tell();
+  }
+
+  #hasRoom(): boolean {
+    return this.#running < this.#width && !this.#neighbours.isCrowded;
   }
 
   #nextLane(): Lane | undefined {
     if (this.#waiting === 0) return undefined;
-    const hasRoom = this.#running < this.#width;
+    const hasRoom = this.#hasRoom();
     // A fixed turn goes first, since no crowd can form until it is through.
     if (this.#fixed.queue.first) return hasRoom ? this.#fixed : undefined;
     if (!hasRoom && !this.#allowsCrowd()) return undefined;
@@ -166,7 +196,7 @@ export class Slots {
   }
 
   #allowsCrowd(): boolean {
-    if (this.#hasFailed || this.#fixed.running > 0) return false;
+    if (this.#hasFailed || this.#fixed.running > 0 || this.#neighbours.busy.size > 1) return false;
     for (const { latency } of this.#lanes.values()) if (latency!.limit > this.#width) return true;
     return false;
   }

@@ -34,7 +34,7 @@ export class Turns {
     return this.#inSlot(PLAIN, work);
   }
 
-  /** For a call that a turn may be waiting for. */
+  /** For a call that is made even after an interrupt. It may wait for a slot, so no turn may wait for it. */
   apart<T>(work: () => Promise<T>): Promise<T | undefined> {
     return this.#slots.apart(work);
   }
