@@ -20,6 +20,7 @@ import { readGivenVariables } from '../../root/given-variables.ts';
 import { inputOf } from '../../root/variables.ts';
 import { engineContext } from '../project/engine-context.ts';
 import type { Snapshot } from '../project/snapshot.ts';
+import { hasDoubtfulFlag } from './doubtful-flags.ts';
 
 /** With more instances than this, nothing is said of a value. */
 const MOST_PLACES = 200;
@@ -27,12 +28,13 @@ const ONCE: Repetition = { count: undefined, forEach: undefined, enabled: undefi
 
 const known = new WeakMap<Snapshot, Values | null>();
 
-/** Undefined if references form a cycle. */
+/** Undefined if references form a cycle, or if it is unclear what is secret. */
 export function valuesOf(snapshot: Snapshot): Values | undefined {
   return entryOf(known, snapshot, () => makeValues(snapshot) ?? null) ?? undefined;
 }
 
 function makeValues(snapshot: Snapshot): Values | undefined {
+  if (hasDoubtfulFlag(snapshot)) return undefined;
   const sink = new Diagnostics();
   const context = engineContext(snapshot, sink);
   const graph = buildGraph(context.config, context.schemas, [], sink);
