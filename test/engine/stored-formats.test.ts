@@ -1,4 +1,5 @@
 // What a release has stored must open in every later one, so these samples are never made anew.
+import { createHash } from 'node:crypto';
 import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -47,6 +48,22 @@ test('a saved plan of format 1 is shown and applied, with no other file than its
   expect(objects.updated[0].attributes.input.value).toMatchObject({ secret: 'hush', set: ['a'] });
   expect(await succeed(LOAM, ['state', 'pull'], options)).toContain('12345678901234567890.5');
   expect(await succeed(LOAM, ['output', '-raw', 'name'], options)).toBe(`id-${objects.replaced[0].attributes.id}`);
+});
+
+test('a saved plan of many root modules, of format 1 and without diagnostics, is shown and applied', async (context) => {
+  const options = unpack(context, 'plan-1');
+  const plan = readFileSync(join(options.cwd, 'saved.plan'));
+  const sha256 = createHash('sha256').update(plan).digest('hex');
+  const roots = [{ name: '.', path: '.', depends_on: [], sources: {}, size: plan.length, sha256 }];
+  const head = Buffer.from(`loam root plans 1\n${JSON.stringify({ roots })}\n`);
+  writeFileSync(join(options.cwd, 'roots.plan'), Buffer.concat([head, plan]));
+
+  for (const format of ['markdown', 'html'])
+    expect(await succeed(LOAM, ['show', `-format=${format}`, 'roots.plan'], options)).toContain(
+      'kept none of its warnings',
+    );
+  await succeed(LOAM, ['apply', 'roots.plan'], options);
+  expect(Object.keys(objectsIn(options)).sort()).toEqual(['created', 'imported', 'new', 'replaced', 'updated']);
 });
 
 test('a journal of format 1, torn in its last line, is found and recovered', async (context) => {
