@@ -20,7 +20,7 @@ export const ROOT_CHOICE = {
   ...SHARD,
 };
 
-export const ROOT_PARALLELISM = {
+const ROOT_PARALLELISM = {
   'root-parallelism': integerFlag(
     `Work on at most this many root modules at once. The default is ${DEFAULT_ROOT_PARALLELISM}.`,
     DEFAULT_ROOT_PARALLELISM,

@@ -135,7 +135,7 @@ export function stateBytes(file: StateFile): Uint8Array {
   throw new StateTooLarge();
 }
 
-export function isTextTooLong(error: unknown): boolean {
+function isTextTooLong(error: unknown): boolean {
   return (
     codeOf(error) === 'ERR_STRING_TOO_LONG' || (error instanceof RangeError && /string length/.test(error.message))
   );

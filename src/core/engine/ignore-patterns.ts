@@ -48,7 +48,7 @@ function restoreKeys(prior: Value, config: Value, fits: (key: string) => boolean
 }
 
 /** Whether all that `given` sets is so in `stored`, which also has what the provider computed. */
-export function isCoveredBy(given: Value, stored: Value): boolean {
+function isCoveredBy(given: Value, stored: Value): boolean {
   if (given.isNull || sameValue(given, stored)) return true;
   if (!given.isPresent || !stored.isPresent) return false;
   if (given.kind === 'object')

@@ -11,7 +11,7 @@ export function planSummary(plan: Plan, options: PlanTextOptions): string {
   return summaryText(reviewOf(plan, options), options.colors) + renameText(plan, options.columns);
 }
 
-export function summaryText({ headline, caveats, entries }: Review, colors: Colors): string {
+function summaryText({ headline, caveats, entries }: Review, colors: Colors): string {
   const sections = Array.from(
     groupBy(entries, ({ kind }) => kind),
     ([kind, ofKind]) => {

@@ -12,7 +12,7 @@ export interface OciSigner {
 }
 
 /** An argument, or else the variables that Oracle's tools read for it. */
-export function ociSetting(settings: Settings, name: string): string | undefined {
+function ociSetting(settings: Settings, name: string): string | undefined {
   return settings.text(name, `TF_VAR_${name}`, `OCI_${name}`, `OCI_${name.toUpperCase()}`);
 }
 

@@ -22,7 +22,7 @@ export function occurrenceAt(occurrences: readonly Occurrence[], offset: number)
   return occurrences.find(({ id, range }) => id !== ALL_OUTPUTS && covers(range, offset));
 }
 
-export function isSameName(a: Pick<Occurrence, 'folder' | 'id'>, b: Pick<Occurrence, 'folder' | 'id'>): boolean {
+function isSameName(a: Pick<Occurrence, 'folder' | 'id'>, b: Pick<Occurrence, 'folder' | 'id'>): boolean {
   return a.id === b.id && a.folder === b.folder;
 }
 
