@@ -49,6 +49,7 @@ test('generated configuration plans as an import with no change', { timeout: 600
   expect(lines[line - 1]).toMatch(/^ +value += null # sensitive$/);
   expect(lines.join()).not.toContain('a-parameter-value');
   expect(lines.join()).toMatch(/availability_zone += "us-east-1a"/);
+  expect(lines).toContain('  # availability_zone_id has a value, but is left out: the provider refuses it here.');
 
   lines[line - 1] = 'value = "a-parameter-value"';
   writeFileSync(join(cwd, 'generated.tf'), lines.join('\n'));

@@ -18,11 +18,18 @@ interface Optional {
 /** A provider's words for each fault that it finds in a configuration. */
 export type Judge = (config: Value) => Promise<readonly string[]>;
 
+export interface Trimmed {
+  readonly config: Value;
+  /** What was left out although it had a value. No plan shows that, since the provider keeps it. */
+  readonly leftOut: readonly string[];
+}
+
 /** Bounds the calls for an object with thousands of nested blocks. */
 const MOST_TRIALS = 500;
 
 /** Leaves out one argument after another, for as long as that lessens the faults. A value that the object would lose stays. */
-export async function withoutFaults(block: BlockSchema, given: Value, judge: Judge): Promise<Value> {
+export async function withoutFaults(block: BlockSchema, given: Value, judge: Judge): Promise<Trimmed> {
+  const leftOut = new Set<string>();
   let [config, faults, trials] = [given, await judge(given), 0];
   const attempt = async (dropped: readonly Optional[]): Promise<boolean> => {
     if (dropped.length === 0 || ++trials > MOST_TRIALS) return false;
@@ -30,6 +37,7 @@ export async function withoutFaults(block: BlockSchema, given: Value, judge: Jud
     const left = await judge(lesser);
     if (left.length >= faults.length) return false;
     [config, faults] = [lesser, left];
+    for (const one of dropped) if (!one.isEmpty) leftOut.add(namesOf(one.route));
     return true;
   };
   const step = async (): Promise<boolean> => {
@@ -51,7 +59,7 @@ export async function withoutFaults(block: BlockSchema, given: Value, judge: Jud
     return false;
   };
   while (faults.length > 0 && (await step()));
-  return config;
+  return { config, leftOut: [...leftOut].sort() };
 }
 
 function namesOf(route: Route): string {

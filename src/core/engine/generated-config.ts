@@ -21,12 +21,13 @@ export async function generatedBody(walk: Walk, subject: Subject, state: Value):
   const textOf = (value: Value): string => bodyText(schema.block, value, '  ', true);
   const whole = await readGenerated(walk, subject, textOf(object), new Diagnostics());
   if (!whole) return textOf(object);
-  const valid = await withoutFaults(schema.block, whole, async (config) => {
+  const { config: valid, leftOut } = await withoutFaults(schema.block, whole, async (config) => {
     const { diagnostics } = await provider.validateResourceConfig({ type, config });
     const errors = diagnostics.filter(({ severity }) => severity === 'error');
     return errors.map(({ summary, detail, path = [] }) => `${summary} ${detail} ${formatPath(path)}`);
   });
-  return textOf(valid === whole ? object : valid);
+  const notes = leftOut.map((name) => `  # ${name} has a value, but is left out: the provider refuses it here.\n`);
+  return notes.join('') + textOf(valid === whole ? object : valid);
 }
 
 /** What a plan would make of the text. */
