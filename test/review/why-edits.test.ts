@@ -79,3 +79,52 @@ test(`why finds each of ${EDITS} edits`, { timeout: EDITS * 30_000 }, async ({ o
   ).toEqual([]);
   expect(told(unranked, 'alone')).toEqual([]);
 });
+
+test('why finds an edit of a default that is not in plain sight', async ({ onTestFinished }) => {
+  const files = (edition) => ({
+    'main.tf': `variable "site" {
+  type = object({
+    zone = optional(string, "zone-${edition}")
+    tags = optional(map(string), {})
+  })
+}
+variable "tier" {
+  default = "base"
+}
+module "m" {
+  source = "./m"
+  name   = null
+  disks  = { data = { kind = "ssd" } }
+}
+resource "terraform_data" "zone" { triggers_replace = var.site.zone }
+resource "terraform_data" "tags" { triggers_replace = var.site.tags.team }
+resource "terraform_data" "tier" { triggers_replace = "x\${var.tier}" }
+`,
+    'override.tf.json': `{ "variable": { "tier": {\n"default": "tier-${edition}" } } }`,
+    'terraform.tfvars': `site = { tags = { team = "team-${edition}" } }\n`,
+    'm/main.tf': `variable "name" {
+  default  = "name-${edition}"
+  nullable = false
+}
+variable "disks" {
+  type = map(object({
+    kind  = optional(string, "kind-${edition}")
+    label = optional(string, "label-${edition}")
+    note  = optional(string${edition === 'old' ? ', "none"' : ''})
+  }))
+}
+resource "terraform_data" "name" { triggers_replace = var.name }
+resource "terraform_data" "disk" { triggers_replace = var.disks.data }
+`,
+  });
+  const folder = workspace(onTestFinished, files('old'));
+  await folder.loam('init');
+  await folder.loam('apply', '-auto-approve');
+  folder.write(files('new'));
+  const answer = await folder.loam('why', '**');
+  const named = blamed(answer).flatMap((fork) => fork.named);
+  const edited = ['main.tf:3', 'override.tf.json:2', 'm/main.tf:2', 'm/main.tf:8', 'm/main.tf:9'];
+  expect(named).toEqual(expect.arrayContaining(edited));
+  expect(answer).toContain('var.site.tags.team (set by terraform.tfvars:1) changed: "team-old" -> "team-new"');
+  expect(answer).not.toMatch(/ (main.tf:[48]|m\/main.tf:7)\b/);
+});

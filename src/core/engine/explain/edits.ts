@@ -1,12 +1,12 @@
 // The places in an expression that an edit could have been made at.
-import { Diagnostics, entryOf, rangeText, type Range, type SourceFile } from '../../../base/index.ts';
-import { parseFile, type Expression, type NativeBlock } from '../../../language/hcl/index.ts';
+import { Diagnostics, entryOf, groupBy, rangeText, type Range, type SourceFile } from '../../../base/index.ts';
+import { parseFile, parseJsonFile, type Block, type Expression } from '../../../language/hcl/index.ts';
 import { formatNumber, type Value } from '../../../language/values/index.ts';
-import type { Variable } from '../../../model/config/index.ts';
+import { bodySchema, type Module, type Variable } from '../../../model/config/index.ts';
 import { likeliest, type Cause, type Edit } from './cause.ts';
 import { formatKeys, type Keys } from './keys.ts';
 
-const blocksOfFile = new WeakMap<SourceFile, Map<number, NativeBlock>>();
+const variablesOfFile = new WeakMap<SourceFile, ReadonlyMap<string, Block[]>>();
 
 /** What is known to have changed behind an expression, or else the guess that it was edited, with the guesses behind it. */
 export function orEdited(expression: Expression, keys: Keys, behind: readonly Cause[]): readonly Cause[] {
@@ -54,13 +54,26 @@ export function textOf(value: Value | undefined): string {
       : String(value.asBool());
 }
 
-/** The configuration keeps only a default's value. Undefined in JSON, or where an override file sets it. */
-export function writtenDefault({ range: { file, start } }: Variable): Expression | undefined {
-  if (file.name.endsWith('.json')) return undefined;
-  const blocks = entryOf(
-    blocksOfFile,
-    file,
-    () => new Map(parseFile(file, new Diagnostics()).blocks.map((block) => [block.range.start, block])),
+/** The configuration keeps only the value of each. An override file has the last word. */
+export function writtenArgument(
+  { files }: Module,
+  { name, range }: Variable,
+  argument: 'default' | 'type',
+): Expression | undefined {
+  const blocks = [range.file, ...files.filter((file) => file !== range.file)].flatMap(
+    (file) => variablesIn(file).get(name) ?? [],
   );
-  return blocks.get(start)?.body.attributes.get('default')?.expression;
+  return blocks
+    .flatMap(
+      ({ body }) => body.partialContent(bodySchema([argument]), new Diagnostics()).attributes.get(argument) ?? [],
+    )
+    .at(-1)?.expression;
+}
+
+function variablesIn(file: SourceFile): ReadonlyMap<string, Block[]> {
+  return entryOf(variablesOfFile, file, () => {
+    const body = (file.name.endsWith('.json') ? parseJsonFile : parseFile)(file, new Diagnostics());
+    const { blocks } = body.partialContent(bodySchema([], ['variable name']), new Diagnostics());
+    return groupBy(blocks, ({ labels }) => labels[0]!);
+  });
 }

@@ -6,9 +6,10 @@ import { nodesOf, type ModuleInstance, type NodeOf, type ResourceNode } from '..
 import { childrenOf, type CallExpression, type Expression, type Traversal } from '../../../language/hcl/index.ts';
 import { containsSecret, indexStep, Value } from '../../../language/values/index.ts';
 import { gathered, through, type Cause } from './cause.ts';
-import { editAt, orEdited, textOf, writtenDefault } from './edits.ts';
+import { editAt, orEdited, textOf, writtenArgument } from './edits.ts';
 import type { Evidence } from './evidence.ts';
 import { formatKeys, keysOf, type Keys } from './keys.ts';
+import { optionalDefaults } from './optional-defaults.ts';
 import { NO_CLUE, type Clue } from './suspects.ts';
 import { findWitnesses, sharedReferences, verdict, type Witness } from './witnesses.ts';
 import { callerOf, eachValue, lackingPart, narrowed, type Standpoint, type Written } from './written.ts';
@@ -170,27 +171,45 @@ export class ExpressionTracer {
       if (node.kind !== 'variable' && node.kind !== 'validation') return [];
       if (!module.parent) return this.#rootVariable(node, keys, module);
       const { variable } = node;
-      const call = module.config.call!;
-      const input = call.inputs.get(variable.name);
-      if (input)
-        return through(
-          name,
-          input.range,
-          await this.trace([input.expression, keys], callerOf(module)),
-          variable.sensitive,
-        );
-      const usual = await this.#default(variable, keys, module);
-      // The call may have set it before.
-      const unset =
-        this.#reach !== 'faithful'
-          ? [{ ...editAt(call.range, 'reference'), because: through(`the default of ${name}`, variable.range, usual) }]
-          : [];
-      return this.#reach !== 'faithful' ? through(module.addr.id, call.range, unset, variable.sensitive) : usual;
+      return [
+        ...(await this.#input(variable, name, keys, module)),
+        ...(await this.#optional(variable, name, keys, module)),
+      ];
     });
   }
 
+  async #input(variable: Variable, name: string, keys: Keys, module: ModuleInstance): Promise<readonly Cause[]> {
+    const call = module.config.call!;
+    const input = call.inputs.get(variable.name);
+    const given =
+      input &&
+      through(name, input.range, await this.trace([input.expression, keys], callerOf(module)), variable.sensitive);
+    if (given && variable.nullable) return given;
+    const usual = await this.#default(variable, keys, module);
+    const fromDefault = through(`the default of ${name}`, variable.range, usual, variable.sensitive);
+    if (given) {
+      // Without `nullable`, a null stands for the default.
+      const value = await this.#evidence.valueOf(input.expression, callerOf(module));
+      return value?.isNull && !containsSecret(value) ? [...given, ...fromDefault] : given;
+    }
+    if (this.#reach === 'faithful') return usual;
+    // The call may have set it before.
+    const unset = { ...editAt(call.range, 'reference'), because: fromDefault };
+    return through(module.addr.id, call.range, [unset], variable.sensitive);
+  }
+
+  async #optional(variable: Variable, name: string, keys: Keys, module: ModuleInstance): Promise<readonly Cause[]> {
+    const type = this.#reach !== 'faithful' && writtenArgument(module.config.module, variable, 'type');
+    if (!type) return [];
+    const value = this.#evidence.resultOf(module.nodes.variables.get(variable.name), module);
+    const causes = await gathered(optionalDefaults(type, value, keys), async (one) =>
+      'subject' in one ? [one] : this.trace(one, { module }),
+    );
+    return through(`the default in the type of ${name}`, type.range, causes, variable.sensitive || variable.ephemeral);
+  }
+
   async #default(variable: Variable, keys: Keys, module: ModuleInstance): Promise<readonly Cause[]> {
-    const written = writtenDefault(variable);
+    const written = writtenArgument(module.config.module, variable, 'default');
     return written ? this.trace([written, keys], { module }) : [editAt(variable.range, 'literal')];
   }
 
@@ -235,7 +254,8 @@ export class ExpressionTracer {
     const isScalar = !isSecret && after?.isPresent && !after.isMapping && !after.isSequence;
     const edit = { kind: 'literal', id: label, text: isScalar ? textOf(after) : undefined, isGiven: true } as const;
     const source = origin === undefined ? 'its default' : `set by ${origin}`;
-    const guesses = isDefault
+    const optional = await this.#optional(variable, label, part, module);
+    const own = isDefault
       ? through(`the default of ${label}`, range, await this.#default(variable, keys.slice(1), module), isSecret)
       : [
           {
@@ -247,6 +267,7 @@ export class ExpressionTracer {
             edit,
           },
         ];
+    const guesses = [...own, ...optional];
     if (this.#reach === 'faithful') return keys.length > part.length ? guesses : [];
 
     const witnesses = (await (this.#witnesses ??= findWitnesses(evidence))).get(name) ?? [];
@@ -256,12 +277,14 @@ export class ExpressionTracer {
     const shared = found && sharedReferences(witnesses, found.keys);
     // Without -var or a file to speak for the variable, a new reference to it is as likely.
     if (!found || (isDefault && shared!.length > 0)) return guesses;
+    // What has changed may not be the part that was given.
+    if ((await this.#optional(variable, label, found.keys.slice(1), module)).length > 0) return guesses;
     const lines = [...new Set(shared!.map(describeRange))];
     const because = [
       { subject: `the old value is what the state holds for ${found.attribute}` },
       ...(lines.length > 0 ? [{ subject: `unless the reference to it is new, at ${lines.join(' or ')}` }] : []),
     ];
-    const written = isDefault ? writtenDefault(variable) : undefined;
+    const written = isDefault ? writtenArgument(module.config.module, variable, 'default') : undefined;
     const place = (written && narrowed([written, found.keys.slice(1)])?.[0].range) ?? range;
     const { before, after: now } = found;
     return [
