@@ -45,7 +45,8 @@ moved {
   to   = module.app["b"].terraform_data.this
 }
 `),
-  'live/override.tf': 'resource "terraform_data" "web" {\n  input = "overridden"\n}\n',
+  'live/override.tf':
+    'resource "terraform_data" "web" {\n  input = "overridden"\n}\nmodule "app" {\n  name = each.key\n}\n',
   'live/terraform.tfvars': 'size = 2\n',
   'live/envs/big.tfvars.json': '{ "size": 9 }\n',
   'live/tests/a.tftest.hcl': `variables {

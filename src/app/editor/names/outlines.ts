@@ -1,4 +1,5 @@
 import { entryOf, groupBy } from '../../../base/index.ts';
+import { isOverride } from '../project/file-kinds.ts';
 import type { Files } from '../project/files.ts';
 import { argumentOf, localFolder, plainText } from '../project/module-calls.ts';
 import type { Snapshot } from '../project/snapshot.ts';
@@ -35,9 +36,12 @@ export class Outlines {
 
   call(folder: string, name: string): Call {
     return entryOf(this.#calls, `${folder}\0${name}`, () => {
-      const bodies = (this.of(folder).get(`module.${name}`) ?? []).map(({ block }) => block!.body);
-      const sources = new Set(bodies.flatMap((body) => argumentOf(body, 'source') ?? []).map(plainText));
-      const repeated = bodies.map((body) => Boolean(argumentOf(body, 'count') ?? argumentOf(body, 'for_each')));
+      const blocks = (this.of(folder).get(`module.${name}`) ?? []).map(({ block }) => block!);
+      const sources = new Set(blocks.flatMap(({ body }) => argumentOf(body, 'source') ?? []).map(plainText));
+      // An override that says nothing of it leaves it as it is.
+      const repeated = blocks.flatMap(({ body, range }) =>
+        (argumentOf(body, 'count') ?? argumentOf(body, 'for_each')) ? true : isOverride(range.file.name) ? [] : false,
+      );
       const loaded = this.#snapshot?.configAt(folder)?.children.get(name);
       const local = sources.size === 1 ? localFolder(folder, [...sources][0]) : undefined;
       const isRepeated = repeated.includes(true);
