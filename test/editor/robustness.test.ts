@@ -169,3 +169,37 @@ test("VS Code's extension gets its lenses and flags", async (context) => {
   const lenses = await client.ask('codeLens', 'm/main.tf');
   expect(lenses.map(({ command }) => command.title)).toEqual(['4 references', '1 reference']);
 });
+
+test('typing in the block of a secret does not show it', async (context) => {
+  const flagged = (header) => `${header} {\n  @\n  sensitive = true\n}\n`;
+  const later = 'variable "later" {\n  description = <<EOT\nText.\nEOT\n  default = 1\n}\n';
+  const files = {
+    'main.tf':
+      'module "m" {\n  source = "./m"\n  key = file("key")\n}\nlocals {\n  all = [var.password, module.m.token, upper("open")]\n}\n',
+    'password.tf': flagged('variable "password"') + later,
+    'm/key.tf': flagged('variable "key"'),
+    'm/token.tf': `${flagged('output "token"').replace('@', 'value = file("key")\n  @')}output "later" {\n  value = <<EOT\nText.\nEOT\n}\n`,
+  };
+  files['token.tf'] = files['m/token.tf'];
+  const clean = Object.fromEntries(Object.entries(files).map(([path, text]) => [path, text.replace('@', '')]));
+  const project = repository(context, { ...clean, key: 'hunter1' }, { TF_VAR_password: 'hunter2' });
+  const client = await lspClient([process.execPath, LOAM], project.folder, project.env);
+  context.onTestFinished(() => void client.child.kill());
+  const range = { start: { line: 0, character: 0 }, end: { line: 99, character: 0 } };
+  const hints = async (path) => JSON.stringify(await client.ask('inlayHint', path, { range }));
+  await client.set('main.tf', files['main.tf']);
+  const typed = ['description = "', 'description = <<EOT', 'validation {', '/*', '}'];
+  for (const path of ['password.tf', 'm/key.tf', 'm/token.tf', 'token.tf']) {
+    const flags = ['sensitive = tru', 'sensitive =', 'sensitiv = true'];
+    for (const text of [
+      ...typed.map((one) => files[path].replace('@', one)),
+      ...flags.map((one) => clean[path].replace('sensitive = true', one)),
+    ]) {
+      await client.set(path, text);
+      expect((await hints(path)) + (await hints('main.tf')), text).not.toContain('hunter');
+    }
+    await client.set(path, clean[path]);
+  }
+  await client.set('half.tf', 'output "half" {\n  value = local.\n}\n');
+  expect(await hints('main.tf')).toContain('[(sensitive value), (sensitive value), \\"OPEN\\"]');
+});

@@ -13,6 +13,7 @@ import type { Repetition } from '../../../model/config/index.ts';
 import { declarationOf } from '../names/declarations.ts';
 import { covers } from '../project/parsed-file.ts';
 import type { Document } from './document.ts';
+import { doubtfulBlocks } from './doubtful-flags.ts';
 import type { ArgumentShape } from './shape.ts';
 import { MODES, resourceShape, shapeAt } from './shapes-at.ts';
 import { valuesOf } from './values.ts';
@@ -54,7 +55,7 @@ export async function valuesIn(
 
 /** Of a name that a module declares, like `var.size`. */
 export async function valuesOfName(document: Document, folder: string, id: string): Promise<Value[]> {
-  const { snapshot, outlines } = document;
+  const { snapshot } = document;
   const values = snapshot && valuesOf(snapshot);
   if (!id.startsWith('output.')) {
     const reference = parseExpression(new SourceFile('reference', id), new Diagnostics());
@@ -62,7 +63,7 @@ export async function valuesOfName(document: Document, folder: string, id: strin
   }
   const output = snapshot?.configAt(folder)?.module.outputs.get(id.slice('output.'.length));
   const found = (output && (await values?.of(output.value, folder))) ?? [];
-  return isSecretOutput({ outlines, owner: folder }, id) ? hidden(found) : found;
+  return isSecretOutput({ ...document, owner: folder }, id) ? hidden(found) : found;
 }
 
 function isInsideSensitive(whole: Expression, { range: part }: Expression): boolean {
@@ -72,15 +73,16 @@ function isInsideSensitive(whole: Expression, { range: part }: Expression): bool
 }
 
 /** Anything but a plain false counts, and so does a block that is half typed. */
-function isSecretOutput({ outlines, owner }: Pick<Document, 'outlines' | 'owner'>, id: string): boolean {
+function isSecretOutput({ outlines, owner, snapshot }: Document, id: string): boolean {
   return (outlines.of(owner).get(id) ?? []).some(({ block, range }) => {
     const flags = block!.body.partialContent(
       { attributes: [{ name: 'sensitive' }, { name: 'ephemeral' }] },
       new Diagnostics(),
     );
-    const isBroken = outlines.files
-      .parsed(range.file.name)!
-      .broken.some(({ start, end }) => start <= range.start && range.start < end);
+    const file = outlines.files.parsed(range.file.name)!;
+    const isBroken = [...file.broken, ...(snapshot ? doubtfulBlocks(file, snapshot) : [])].some(
+      ({ start, end }) => start <= range.start && range.start < end,
+    );
     return isBroken || [...flags.attributes.values()].some(({ expression }) => asKeyword(expression) !== 'false');
   });
 }
