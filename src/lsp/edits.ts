@@ -4,6 +4,7 @@ import type * as lsp from 'vscode-languageserver/node';
 import type { Edit } from '../app/doctor/edits.ts';
 import { fixesFor } from '../app/editor/assist/fixes.ts';
 import { checkRoot } from '../app/editor/checks/check-root.ts';
+import { draftText } from '../app/editor/project/files.ts';
 import type { ParsedFile } from '../app/editor/project/parsed-file.ts';
 import { rename, renamedAt } from '../app/editor/rename/rename.ts';
 import { Diagnostics, groupBy } from '../base/index.ts';
@@ -87,7 +88,7 @@ function workspaceEdit({ client, uris, documents, workspace }: Server, edits: re
     groupBy(edits, ({ range }) => range.file.name),
     ([path, own]) => {
       const uri = uris.uri(path);
-      const isCurrent = (documents.get(uri)?.getText() ?? own[0]!.range.file.text) === own[0]!.range.file.text;
+      const isCurrent = draftText(documents.get(uri)?.getText() ?? own[0]!.range.file.text) === own[0]!.range.file.text;
       if (!isCurrent) throw new ResponseError(LSPErrorCodes.ContentModified, 'The file has changed meanwhile.');
       return { uri, isNew: !workspace.files.stampOf(path), edits: own.map(textEdit) };
     },

@@ -203,3 +203,14 @@ test('typing in the block of a secret does not show it', async (context) => {
   await client.set('half.tf', 'output "half" {\n  value = local.\n}\n');
   expect(await hints('main.tf')).toContain('[(sensitive value), (sensitive value), \\"OPEN\\"]');
 });
+
+test('a byte order mark that the editor sends is no error, and shifts nothing', async (context) => {
+  const client = await start(context, { workspace: { workspaceEdit: { documentChanges: true } } });
+  const text = '\ufefflocals { a = 1 }\noutput "a" { value = local.a }\n';
+  expect(await client.set('m/marked.tf', text)).toEqual([]);
+  const position = { line: 0, character: text.indexOf('a =') };
+  const { documentChanges } = await client.ask('rename', 'm/marked.tf', { position, newName: 'b' });
+  expect(documentChanges).toMatchObject([
+    { textDocument: { version: 1 }, edits: [{ range: { start: position } }, {}] },
+  ]);
+});

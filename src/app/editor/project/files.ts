@@ -13,6 +13,11 @@ interface Draft {
   parsed?: ParsedFile;
 }
 
+/** An editor may send a file's byte order mark as text. A space keeps every position as that editor counts it. */
+export function draftText(text: string): string {
+  return text.replace(/^\ufeff/, ' ');
+}
+
 /** The open documents, laid over the disk. Every path is absolute, and has no link among its folders. */
 export class Files {
   /** Goes up whenever a document is opened, changed or closed. */
@@ -22,7 +27,7 @@ export class Files {
   readonly #saved = new Map<string, { stamp: string; parsed: WeakRef<ParsedFile> }>();
 
   edit(path: string, text: string): void {
-    this.#drafts.set(path, { source: new SourceFile(path, text), stamp: `draft ${++this.version}` });
+    this.#drafts.set(path, { source: new SourceFile(path, draftText(text)), stamp: `draft ${++this.version}` });
   }
 
   close(path: string): void {
