@@ -70,3 +70,17 @@ test('at any limit it fits and names every deletion, or fails and says what it n
   }
   expect((await show(`-max-bytes=${full}`)).stdout).toBe(whole);
 });
+
+test('a long string is folded between its characters, and they are counted whole', async ({ onTestFinished }) => {
+  const run = '😀'.repeat(300);
+  const own = workspace(onTestFinished, {
+    'main.tf': `variable "face" {}\nresource "terraform_data" "a" {\n  input = "x${run}\${var.face}x${run}"\n}\n`,
+  });
+  await own.loam('apply', '-auto-approve', '-var=face=😁');
+  await own.loam('plan', '-var=face=😂', '-out=tfplan');
+  const comment = await own.loam('show', '-format=markdown', 'tfplan');
+  const [, kept, hidden] = /-> …"(.*)"… # \((\d+) unchanged characters hidden\)/.exec(comment);
+  expect(kept).toMatch(/^😀+😂x😀+$/u);
+  expect([...kept].length + Number(hidden)).toBe(603);
+  expect(comment).toContain(`"x${'😀'.repeat(99)}"… # (503 more characters hidden)`);
+});

@@ -24,22 +24,34 @@ export function foldedQuotes(texts: readonly string[], { folding, colors }: Pen)
   if (!folding) return whole;
   if (b === undefined) {
     if (a.length <= folding.characters) return whole;
+    const shown = a.slice(0, cutAt(a, FIRST_CHARACTERS));
     return {
-      sides: [`${quoteText(a.slice(0, FIRST_CHARACTERS))}…`],
-      note: noteOf(a.length - FIRST_CHARACTERS, 'more character'),
+      sides: [`${quoteText(shown)}…`],
+      note: noteOf(characterCount(a.slice(shown.length)), 'more character'),
     };
   }
   const shorter = Math.min(a.length, b.length);
   let [head, tail] = [0, 0];
   while (head < shorter && a[head] === b[head]) head++;
   while (head + tail < shorter && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
-  const [start = 0, end = 0] = [head, tail].map((same) =>
+  const [before = 0, after = 0] = [head, tail].map((same) =>
     same > folding.sameCharacters ? same - CONTEXT_CHARACTERS : 0,
   );
-  if (start + end === 0) return whole;
+  if (before + after === 0) return whole;
+  const [start, end] = [cutAt(a, before), a.length - cutAt(a, a.length - after)];
+  const hidden = characterCount(a.slice(0, start) + a.slice(a.length - end));
   const excerpt = (text: string): string =>
     `${start ? '…' : ''}${quoteText(text.slice(start, text.length - end))}${end ? '…' : ''}`;
-  return { sides: texts.map(excerpt), note: noteOf(start + end, 'unchanged character') };
+  return { sides: texts.map(excerpt), note: noteOf(hidden, 'unchanged character') };
+}
+
+/** Not between the two halves of an emoji. */
+function cutAt(text: string, offset: number): number {
+  return (text.codePointAt(offset - 1) ?? 0) > 0xffff ? offset - 1 : offset;
+}
+
+function characterCount(text: string): number {
+  return text.replace(/[\ud800-\udbff]/g, '').length;
 }
 
 /** One string, or an old and a new one, as a heredoc. A side that is null is undefined. */
