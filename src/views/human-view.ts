@@ -225,6 +225,7 @@ function eventLine(event: EngineEvent, activities: Activities): string | undefin
       return 'Stopping operation...';
     case 'secret-keys':
     case 'refresh-complete':
+    case 'refresh-errored':
     case 'provision-complete':
     case 'provision-errored':
       return undefined;

@@ -37,7 +37,7 @@ export class Progress {
     }
     this.#running--;
     this.#lastEnd = Date.now();
-    if (event.type === 'apply-errored') this.#failed++;
+    if (event.type.endsWith('-errored')) this.#failed++;
     else this.#done++;
   }
 

@@ -23,6 +23,15 @@ function changeAt({ path }, facts) {
     .sort((a, b) => b.address.length - a.address.length)[0];
 }
 
+/** loam destroys the same object, with or without a `[0]` on one of its modules. */
+function differsOnlyInCount({ address, change }, { ours }) {
+  const bare = (text) => text.replace(/(module\.\w+)\[0\]/g, '$1');
+  return changesOf(ours).some(
+    (one) =>
+      one.address !== address && bare(one.address) === bare(address) && one.change.before?.id === change.before?.id,
+  );
+}
+
 const PLANNING = [
   {
     reason: 'Terraform finds a cycle',
@@ -183,9 +192,10 @@ const PLANNING = [
     reason: 'a module gains or loses a count',
     hidesAll: true,
     at: /^plan\.changes/,
-    when: ({ theirs }, { ours }) =>
-      theirs?.action_reason === 'delete_because_no_module' &&
-      changesOf(ours).some(({ previous_address }) => previous_address === (theirs.previous_address ?? theirs.address)),
+    when: ({ theirs }, context) =>
+      (theirs?.action_reason === 'delete_because_no_module' &&
+        changesOf(context.ours).some((one) => one.previous_address === (theirs.previous_address ?? theirs.address))) ||
+      (flagOf(context, '-destroy') && theirs?.module_address && differsOnlyInCount(theirs, context)),
   },
 ];
 

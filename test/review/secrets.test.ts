@@ -160,6 +160,22 @@ test("a later message that quotes part of the provider's own settings is kept wi
   expect(comment).not.toContain('tr0ub4dor');
 });
 
+test("a message that quotes a credential from the provider's environment is kept without it", async (context) => {
+  requires(context, 'providers');
+  const folder = workspace(context.onTestFinished, {
+    'main.tf': `data "external" "a" {
+        program = ["sh", "-c", "echo refused $CLOUD_API_KEY at $DATABASE_URL in $REGION >&2; exit 1"]
+      }`,
+  });
+  await folder.loam('init');
+  const env = { CLOUD_API_KEY: 'tr0ub4dor-key', DATABASE_URL: 'pg://app:tr0ub4dor-word@db', REGION: 'ordinary-west' };
+  const { stderr } = await run(LOAM, ['plan', '-out=saved'], { cwd: folder.dir, env: { ...process.env, ...env } });
+  expect(stderr).toContain('tr0ub4dor');
+  const comment = await folder.loam('show', '-format=markdown', 'saved');
+  expect(comment).toContain('ordinary-west');
+  expect(comment).not.toContain('tr0ub4dor');
+});
+
 test('an ephemeral value does not reach a saved plan by way of a message', async (context) => {
   const folder = workspace(context.onTestFinished, {
     'main.tf': `variable "token" { ephemeral = true }

@@ -48,7 +48,7 @@ export async function encodePlanFile(
     modules: new Map(configs.map(({ key, module, version }) => [key, { dir: module.dir, version }])),
     providers: new Map(Array.from(installed.values(), ({ source, version }) => [source, version ?? ''])),
     backend: settings,
-    diagnostics: diagnosticsToSave(root.sink.list, { config, variables, plan }),
+    diagnostics: diagnosticsToSave(root.sink.list, { env: root.env, config, variables, plan }),
   };
   const cipher = await rootCipher(root, config.module, { kind: 'plan' });
   return cipher.seal(encodeSavedPlan(saved));

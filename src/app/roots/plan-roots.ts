@@ -44,7 +44,7 @@ export async function planRoots(
         .map((member) => bundled(member, outcomes.get(member)!)),
       diagnostics: diagnosticsToSave(
         roots.outer.sink.list.filter(({ rootModule }) => rootModule === undefined),
-        {},
+        { env: roots.outer.env },
       ),
       errored,
     }),

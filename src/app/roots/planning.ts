@@ -83,7 +83,7 @@ class MemberPlanner implements Upstreams {
   readonly #sources = new Map<string, string>();
   readonly #unknown = new Map<string, string[]>();
   #config: Config | undefined;
-  #secrets: SecretSources = {};
+  #secrets: Pick<SecretSources, 'variables' | 'plan'> = {};
   /** How many diagnostics its saved plan holds. */
   #saved = 0;
   /** Set once an upstream has made this plan pointless. Whatever it reports from then on is dropped. */
@@ -123,7 +123,7 @@ class MemberPlanner implements Upstreams {
       detail: "Plans are encrypted here, so the details are only in the run's own output.",
     });
     const late = sink.list.slice(this.#saved);
-    return diagnosticsToSave(isEncrypted ? late.map(bare) : late, { ...this.#secrets, config: this.#config });
+    return diagnosticsToSave(isEncrypted ? late.map(bare) : late, { ...this.#secrets, env, config: this.#config });
   }
 
   async #plan(): Promise<Outcome | undefined> {

@@ -12,7 +12,7 @@ interface AboutObject {
 
 /** What the engine tells the outside as it works. A `value` carries its sensitive marks, and may be null. */
 export type EngineEvent =
-  | (AboutObject & { readonly type: 'refresh-start' | 'refresh-complete'; readonly value: Value })
+  | (AboutObject & { readonly type: 'refresh-start' | 'refresh-complete' | 'refresh-errored'; readonly value: Value })
   /** `value` is the object before the step at the start, and after it at the end. */
   | (AboutObject & {
       readonly type: 'apply-start' | 'apply-complete' | 'apply-errored';

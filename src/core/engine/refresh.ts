@@ -121,10 +121,11 @@ export async function readObject(
   // Some providers take any refusal to mean that the object is gone, and some warn and leave a part of it out.
   const isDoubtful = ({ state, diagnostics }: ObjectResponse): boolean => state.isNull || diagnostics.length > 0;
   const response = await retrying(context, addr, () => calmly(subject, read, isDoubtful));
-  if (!accept(response, about(subject, before), sink)) return undefined;
+  const fail = (): undefined => void emit({ type: 'refresh-errored', addr, deposed, value: before });
+  if (!accept(response, about(subject, before), sink)) return fail();
   const problems = leakedWriteOnly(block, response.state);
   if (!blameProvider('Provider produced invalid object', problems, during('When refreshing', subject), sink))
-    return undefined;
+    return fail();
 
   const value = normalizeLegacyObject(unknownAsNull(response.state), block);
   const state = markSecrets(value, block, secretPaths(before));

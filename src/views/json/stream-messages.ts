@@ -173,6 +173,7 @@ export function eventMessage(event: EngineEvent, activities: Activities): Stream
       const { addr, cause, attempt, attempts, pauseMs } = event;
       return hook(type, addr, retryText(event), { cause, attempt, attempts, pause_ms: pauseMs });
     }
+    case 'refresh-errored':
     case 'secret-keys':
       return undefined;
     case 'stopping':
