@@ -244,8 +244,7 @@ const STORING = [
     reason: 'a block that is gone is no dependency',
     at: /^state\.objects.*dependencies$/,
     when: ({ theirs, ours }, { source }) =>
-      ours?.length === 0 &&
-      theirs.every((address) => !source.includes(`"${address.split('.').slice(-2).join('" "')}"`)),
+      !ours?.length && theirs.every((address) => !source.includes(`"${address.split('.').slice(-2).join('" "')}"`)),
   },
   {
     reason: 'a targeted run keeps the stored provider of what it leaves',
