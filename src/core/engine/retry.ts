@@ -6,6 +6,8 @@ import type { Subject } from './site.ts';
 
 type Answer = ProviderResponse & { readonly isUnanswered?: boolean };
 
+const THROTTLING = /\b429\b|throttl|too ?many ?requests|rate.?(limit|exceeded)|RequestLimitExceeded|slow ?down/i;
+
 /** Asks again, at no more than `-parallelism`, if the call failed in a crowd. */
 export function calmly<Response extends Answer>(
   { turn }: Pick<Subject, 'turn'>,
@@ -13,10 +15,12 @@ export function calmly<Response extends Answer>(
   isDoubtful?: (response: Response) => boolean,
 ): Promise<Response> {
   if (!turn) return call();
-  return turn.call(
-    call,
-    (response) => !response.isUnanswered && (errorTexts(response).length > 0 || isDoubtful?.(response) === true),
-  );
+  return turn.call(call, (response) => {
+    if (response.isUnanswered) return 'none';
+    const errors = errorTexts(response);
+    if (errors.some((text) => THROTTLING.test(text))) return 'throttled';
+    return errors.length > 0 || isDoubtful?.(response) ? 'suspect' : 'none';
+  });
 }
 
 /** For a call that changes nothing. Gives its last answer. */

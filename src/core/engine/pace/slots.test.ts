@@ -33,8 +33,10 @@ function api(answer) {
   return { seen, call };
 }
 
-const read = (slots, call, provider = PROVIDERS[0]) =>
-  slots.run({ priority: 0, flexible: { provider, sort: 'a' } }, (turn) => turn.call(call, (answer) => answer !== 'ok'));
+const read = (slots, call, provider = PROVIDERS[0], doubt = 'suspect') =>
+  slots.run({ priority: 0, flexible: { provider, sort: 'a' } }, (turn) =>
+    turn.call(call, (answer) => (answer === 'ok' ? 'none' : doubt)),
+  );
 const many = (count, make) => Array.from({ length: count }, make);
 
 async function finish(turns) {
@@ -96,6 +98,23 @@ test('a refusal that outlasts the crowd is waited out', async () => {
   const { answers } = await finish(many(200, () => read(slots, call)));
   expect(bannedUntil).toBeGreaterThan(0);
   expect(new Set(answers)).toEqual(new Set(['ok']));
+});
+
+test.for([
+  [60_000, 'ok'],
+  [Infinity, 'refused'],
+])('an API that says that it throttles, for %d ms, ends in "%s" after few calls', async ([banMs, last]) => {
+  let bannedUntil = 0;
+  const { call, seen } = api((crowd) => {
+    if (crowd > 15) bannedUntil ||= Date.now() + banMs;
+    return Date.now() < bannedUntil ? 'refused' : 100;
+  });
+  const slots = new Slots(10, pacing());
+  const { answers, ms } = await finish(many(200, () => read(slots, call, PROVIDERS[0], 'throttled')));
+  expect(answers.at(-1)).toBe(last);
+  expect(answers.includes('refused')).toBe(last === 'refused');
+  expect(ms).toBeLessThan(80_000);
+  expect(seen.calls).toBeLessThan(600);
 });
 
 test('a fixed turn waits out a refusal that a crowd has brought on', async () => {

@@ -6,6 +6,8 @@ import { goesFirst, Queue } from './queue.ts';
 
 /** An API that counts calls over time may go on refusing them for a while after a crowd. */
 const COOL_OFF_MS = 2000;
+/** An API that says that it is throttling is waited for longer: its quota is often by the minute. */
+const LONGEST_BAN_MS = 70_000;
 /** Objects that are really gone are no fault of the crowd, but each one costs a wait for it to clear. */
 const MOST_CONFIRMED_DOUBTS = 3;
 
@@ -22,9 +24,12 @@ export interface TurnRequest {
   readonly flexible?: { readonly provider: object; readonly sort: string } | undefined;
 }
 
+/** What a crowd may have done to an answer. `throttled` is for one that says so itself. */
+export type Doubt = 'none' | 'suspect' | 'throttled';
+
 export interface Turn {
   /** Makes a call that changes nothing. An answer that a crowd may have spoilt is asked for again, without one. */
-  call<T>(ask: () => Promise<T>, isDoubtful: (answer: T) => boolean): Promise<T>;
+  call<T>(ask: () => Promise<T>, doubtOf: (answer: T) => Doubt): Promise<T>;
 }
 
 /**
@@ -66,7 +71,7 @@ export class Slots {
         return await work();
       }
       const start = this.#pacing!.now();
-      const result = await work({ call: (ask, isDoubtful) => this.#call(held, ask, isDoubtful) });
+      const result = await work({ call: (ask, doubtOf) => this.#call(held, ask, doubtOf) });
       const { latency, queue } = held.lane;
       // Provider configurations may share an API, so one failure ends every rise.
       if (!result) this.#hasFailed = true;
@@ -88,27 +93,34 @@ export class Slots {
     if (this.#running + this.#waiting > 0) await new Promise<void>((tell) => this.#onDrained.push(tell));
   }
 
-  async #call<T>(held: { lane: Lane }, ask: () => Promise<T>, isDoubtful: (answer: T) => boolean): Promise<T> {
+  async #call<T>(held: { lane: Lane }, ask: () => Promise<T>, doubtOf: (answer: T) => Doubt): Promise<T> {
     const [pacing, neighbours] = [this.#pacing!, this.#neighbours];
     let start = pacing.now();
     const first = await ask();
-    const coolOffLeft = (): number =>
-      (neighbours.isCrowded ? pacing.now() : neighbours.lastCrowded) + COOL_OFF_MS - start;
-    if (!isDoubtful(first) || coolOffLeft() <= 0) return first;
+    const isDoubtful = (answer: T): boolean => {
+      const doubt = doubtOf(answer);
+      const sinceCrowd = start - (neighbours.isCrowded ? pacing.now() : neighbours.lastCrowded);
+      return doubt !== 'none' && sinceCrowd < (doubt === 'throttled' ? LONGEST_BAN_MS : COOL_OFF_MS);
+    };
+    if (!isDoubtful(first)) return first;
 
     neighbours.lastDoubted = pacing.now();
-    // An interrupted run makes no plan, so nothing comes of an answer that stays in doubt.
-    const askAgain = async (last: T): Promise<T> => (pacing.stop.aborted ? last : ask());
     this.#leave(held.lane);
     held.lane = this.#fixed;
     await this.#enter(held.lane, Infinity);
-    start = pacing.now();
-    let answer = await askAgain(first);
-    if (isDoubtful(answer) && coolOffLeft() > 0) {
-      await this.#coolOff();
-      answer = await askAgain(answer);
+    let answer = first;
+    // An interrupted run makes no plan, so nothing comes of an answer that stays in doubt.
+    for (let tries = 0; isDoubtful(answer) && !pacing.stop.aborted; tries++) {
+      // Each wait is as long as the time since the crowd, so a long ban gets few calls.
+      const since = pacing.now() - neighbours.lastCrowded;
+      if (tries > 0)
+        await (since < COOL_OFF_MS
+          ? this.#coolOff()
+          : pacing.pause(Math.max(Math.min(since, LONGEST_BAN_MS - since), 0)));
+      start = pacing.now();
+      if (!pacing.stop.aborted) answer = await ask();
     }
-    if (!isDoubtful(answer) || ++this.#confirmedDoubts > MOST_CONFIRMED_DOUBTS) this.#hasFailed = true;
+    if (doubtOf(answer) === 'none' || ++this.#confirmedDoubts > MOST_CONFIRMED_DOUBTS) this.#hasFailed = true;
     return answer;
   }
 
