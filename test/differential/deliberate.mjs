@@ -104,6 +104,15 @@ const PLANNING = [
       !/^ +-target="(?!(module\..*)?data\.)/m.test(plan.stderr),
   },
   {
+    reason: 'a target may depend on a block that has moved',
+    hidesAll: true,
+    when: (_, { theirSeen: { plan }, ours }) => {
+      const asked = [...(plan?.stderr.matchAll(/^ +-target="(?!(?:module\..*)?data\.)(.*)"$/gm) ?? [])];
+      const moved = changesOf(ours).flatMap(({ address, previous_address: from }) => (from ? [address, from] : []));
+      return asked.length > 0 && asked.every(([, target]) => moved.some((address) => address.startsWith(target)));
+    },
+  },
+  {
     reason: 'Terraform reads an object that moves to another type with the wrong schema',
     hidesAll: true,
     when: (_, { theirs, ours }) => errorsOf(theirs).includes('Invalid resource instance data in state') && ours.plan,
@@ -364,6 +373,18 @@ const PRINTING = [
       ours &&
       theirs?.some((line) => line.includes('The value is unchanged')) &&
       ours.some((line) => /^ +[-+] \S+ += \(sensitive/.test(line)),
+  },
+  {
+    reason: 'a null output that goes away is shown',
+    at: /^text\.Changes to Outputs/,
+    when: ({ theirs = [], ours = [] }) => theirs.length === 0 && ours.every((line) => /^ {2}- \w+ += null$/.test(line)),
+  },
+  {
+    reason: 'an unset secret in a new block does not become sensitive',
+    at: /^text\./,
+    when: ({ theirs, ours }) =>
+      ours?.length === 0 &&
+      theirs?.every((line) => /^ {10,}# (.*will be marked as sensitive|display in UI.*is unchanged)/.test(line)),
   },
   {
     reason: 'an import by identity says which',

@@ -34,7 +34,7 @@ export function drawPrimitive(diff: PrimitiveDiff, pen: Pen, draw: Draw): string
   if (shown.some((side) => textOf(side).includes('\n')))
     return drawLines(
       diff,
-      shown.map((side) => side && textOf(side)),
+      shown.map((side) => (side ? textOf(side) : 'null')),
       pen,
     );
   if (shown.every((side) => side?.kind === 'string')) {

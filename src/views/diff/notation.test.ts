@@ -101,6 +101,12 @@ test('an untyped member that becomes null is a change of type', () => {
     }`);
 });
 
+test('a null in a list that becomes several lines is drawn as a line', () => {
+  expect(
+    drawn(blockSchema({ attributes: { names: listOf(STRING) } }), { names: ['b', null] }, { names: ['b', 'one\ntwo'] }),
+  ).toMatch(/- null\n +\+ one\n/);
+});
+
 test('a change of line endings can be seen, where Terraform sends the terminal a carriage return', () => {
   expect(drawn(MODERN, { text: 'a\r\nb' }, { text: 'a\nb' })).toContain('- a\\r\n          + a\n');
   expect(drawn(MODERN, { text: 'a\r\nb' }, { text: 'c\r\nb' })).toContain('- a\n          + c\n');
