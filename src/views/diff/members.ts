@@ -31,9 +31,10 @@ export function changesInOrder(change: Change): Change[] {
   );
 }
 
+/** As in Terraform, it is enough that every old item is still there, however often. */
 function isReordering(left: readonly string[], right: readonly string[]): boolean {
-  const sorted = right.toSorted();
-  return left.toSorted().every((key, index) => key === sorted[index]);
+  const kept = new Set(right);
+  return left.every((key) => kept.has(key));
 }
 
 /** For a set: what stays or goes, and then what comes. */

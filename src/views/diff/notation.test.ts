@@ -111,3 +111,19 @@ test('a change of line endings can be seen, where Terraform sends the terminal a
   expect(drawn(MODERN, { text: 'a\r\nb' }, { text: 'a\nb' })).toContain('- a\\r\n          + a\n');
   expect(drawn(MODERN, { text: 'a\r\nb' }, { text: 'c\r\nb' })).toContain('- a\n          + c\n');
 });
+
+test.each([
+  [
+    ['a', 'a'],
+    ['a', 'b'],
+    ['"a",', '- "a",', '+ "b",'],
+  ],
+  [
+    ['a', 'b'],
+    ['a', 'a'],
+    ['"a",', '~ "b" -> "a",'],
+  ],
+])('a list that keeps every old item is not changed in place: %j to %j', (before, after, expected) => {
+  const lines = drawn(LEGACY, { names: before }, { names: after }).split('\n');
+  expect(lines.slice(2, -2).map((line) => line.trim())).toEqual(expected);
+});

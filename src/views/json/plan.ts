@@ -53,7 +53,7 @@ function plannedValues({ changes, outputs }: Plan, schemas: Schemas): Json {
   const tree = new ModuleTree();
   for (const change of changes.toSorted((a, b) => compareText(a.addr.id, b.addr.id))) {
     const { addr, action, after, afterIdentity } = change;
-    if (action === 'delete' || action === 'forget' || change.deposed !== undefined) continue;
+    if (action === 'delete' || change.deposed !== undefined) continue;
     const schema = schemaOf(schemas, change);
     const identity = identityJson(afterIdentity);
     tree.add(addr.module, {
