@@ -9,13 +9,14 @@ import { margin, type Pen } from './diff/pen.ts';
 import { diffValue } from './diff/value-diff.ts';
 import { blockHeader, diffObject, revealed, type TextOptions } from './object-text.ts';
 import { schemaOf, withSchemaMarks } from './stored-value.ts';
-import { hidePassedSecrets } from '../model/provider/index.ts';
+import { hideComputedCopies, hidePassedSecrets } from '../model/provider/index.ts';
 
 export function diffChange(change: ResourceChange, options: TextOptions, relevantPaths?: readonly Path[]): Diff {
   const block = schemaOf(options.schemas, change)?.block;
   const side = (value: Value): Value | undefined =>
     unlessNull(revealed(hidePassedSecrets(block, withSchemaMarks(value, block)), options));
-  const before = side(change.before);
+  // An object that is imported, or whose argument becomes sensitive, has copies of secrets that only its new version marks.
+  const before = side(hideComputedCopies(block, change.before, change.after));
   const after = change.action === 'forget' ? before : side(change.after);
   return diffObject(changeOf(before, after, { replacePaths: change.replacePaths ?? [], relevantPaths }), block);
 }

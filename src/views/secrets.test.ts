@@ -11,7 +11,7 @@ import { storedValue } from './stored-value.ts';
 const login = blockSchema({ attributes: { password: { type: STRING, sensitive: true }, user: STRING } });
 const plain = blockSchema({ attributes: { text: STRING } });
 const block = blockSchema({
-  attributes: { token: { type: STRING, sensitive: true }, name: STRING },
+  attributes: { token: { type: STRING, sensitive: true }, name: STRING, echo: { type: STRING, computed: true } },
   blocks: {
     listed: { nesting: 'list', block: login },
     unordered: { nesting: 'set', block: login },
@@ -41,6 +41,14 @@ test('what only the schema calls sensitive is hidden, inside blocks too', () => 
   expect(textOf(plan)).not.toContain('hunter2');
   const { change } = JSON.parse(stringifyJson(planJson(plan, { schemas }))).resource_changes[0];
   expect(change.after_sensitive).toEqual({ token: true, listed: [{ password: true }], unordered: true, note: [] });
+});
+
+test('the old copy of an argument that has become sensitive is hidden', () => {
+  const side = (name, echo) => coerceValue(block, Value.object(Object.entries({ name, echo })));
+  const password = impliedValue('password-one');
+  const text = textOf(planToChange(side(password, password), side(secret(password), Value.unknown(STRING))));
+  expect(text).toContain('~ echo = (sensitive value) -> (known after apply)');
+  expect(text).not.toContain('password-one');
 });
 
 test('blocks that are sensitive as a whole are hidden, whether they come or go', () => {

@@ -31,7 +31,7 @@ export function secretPaths(value: Value): SecretPaths {
   return { sensitivePaths: markedPaths(value, 'sensitive'), hiddenPaths: markedPaths(value, 'hidden') };
 }
 
-/** Marks the given paths, those that the schema calls sensitive, and the copies that a built-in type makes of them. */
+/** Marks the given paths, those that the schema calls sensitive, and the copies that the object holds of them. */
 export function markSecrets(value: Value, block: BlockSchema, given: SecretPaths = { sensitivePaths: [] }): Value {
   const sensitive = markPaths(
     markPaths(value, given.sensitivePaths, SENSITIVE),

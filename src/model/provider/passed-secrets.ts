@@ -1,27 +1,25 @@
-// The built-in types copy secrets to attributes that Terraform leaves unmarked. Projects rely on that, so those are
-// only hidden from people.
+// Providers and the built-in types copy secrets to attributes that Terraform leaves unmarked. Projects rely on that, so
+// those are only hidden from people.
 import type { BlockSchema } from '../schema/index.ts';
 import {
   attrStep,
-  containsSecret,
   HIDDEN,
   isJsonArray,
   isJsonMap,
-  markedPaths,
   markPaths,
   parseJson,
   ValueError,
-  type Path,
   type Value,
 } from '../../language/values/index.ts';
+import { hideComputedCopies, hideCopy } from './secret-copies.ts';
 import { REMOTE_STATE } from './remote-state.ts';
 import { TERRAFORM_DATA, TERRAFORM_DATA_WITH_STORE } from './terraform-data.ts';
 
-/** Marks the parts of a built-in object that are copies of secrets. */
+/** Marks the parts of an object that are copies of secrets. */
 export function hidePassedSecrets(block: BlockSchema | undefined, object: Value, privateData?: Uint8Array): Value {
   if (block === TERRAFORM_DATA.block) return hideCopy(object, 'input', 'output');
   if (block === TERRAFORM_DATA_WITH_STORE.block) return hideStoreOutput(hideCopy(object, 'input', 'output'));
-  if (block !== REMOTE_STATE.block) return object;
+  if (block !== REMOTE_STATE.block) return hideComputedCopies(block, object);
   const paths = sensitiveOutputs(privateData).map((name) => [attrStep('outputs'), attrStep(name)]);
   return markPaths(hideCopy(object, 'defaults', 'outputs'), paths, HIDDEN);
 }
@@ -30,17 +28,6 @@ export function hidePassedSecrets(block: BlockSchema | undefined, object: Value,
 function hideStoreOutput(object: Value): Value {
   const isSet = object.get('store')?.get('output')?.isNull === false;
   return isSet ? markPaths(object, [[attrStep('store'), attrStep('output')]], HIDDEN) : object;
-}
-
-function hideCopy(object: Value, from: string, to: string): Value {
-  const [source, copy] = [object.get(from), object.get(to)];
-  if (!source || !copy || copy.isNull || !containsSecret(source)) return object;
-  const inside: Path[] = copy.isKnown ? [...markedPaths(source, 'sensitive'), ...markedPaths(source, 'hidden')] : [[]];
-  return markPaths(
-    object,
-    inside.map((path) => [attrStep(to), ...path]),
-    HIDDEN,
-  );
 }
 
 /** The built-in provider lists them in the object's private data. */

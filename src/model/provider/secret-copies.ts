@@ -1,0 +1,77 @@
+// Finds the parts of an object that repeat a secret from another of its attributes.
+import {
+  attrStep,
+  containsSecret,
+  HIDDEN,
+  isSecret,
+  mapMembers,
+  markedPaths,
+  markPaths,
+  type Path,
+  type Value,
+} from '../../language/values/index.ts';
+import type { BlockSchema } from '../schema/index.ts';
+import { MIN_LENGTH_INSIDE, SecretTexts } from './secret-texts.ts';
+
+export function hideCopy(object: Value, from: string, to: string, given: Value = object): Value {
+  const [source, copy] = [given.get(from), object.get(to)];
+  if (!source || !copy || copy.isNull || !containsSecret(source)) return object;
+  const inside: Path[] = copy.isKnown ? [...markedPaths(source, 'sensitive'), ...markedPaths(source, 'hidden')] : [[]];
+  return markPaths(
+    object,
+    inside.map((path) => [attrStep(to), ...path]),
+    HIDDEN,
+  );
+}
+
+/**
+ * As `kubernetes_manifest` copies `manifest` to `object`, and AWS `tags` to `tags_all`. An attribute that the schema calls
+ * sensitive is no source, since its provider has chosen what to show of it.
+ * `given` is the version of the object that has the secrets.
+ */
+export function hideComputedCopies(block: BlockSchema | undefined, object: Value, given: Value = object): Value {
+  if (!block || !object.isPresent || !given.isPresent || isSecret(object) || !containsSecret(given)) return object;
+  const attributes = [...block.attributes].filter(([, { sensitive }]) => !sensitive);
+  const copies = new Set(attributes.flatMap(([name, { computed }]) => (computed ? [name] : [])));
+  if (copies.size === 0) return object;
+
+  // A value of any type has no schema to mark it by, and its copy has the same shape.
+  const untyped = attributes.flatMap(([name, { type }]) => (type.kind === 'dynamic' ? [name] : []));
+  let hidden = object;
+  for (const from of untyped.filter((name) => !copies.has(name)))
+    for (const to of untyped.filter((name) => copies.has(name))) hidden = hideCopy(hidden, from, to, given);
+
+  // What is part of the id names the object, and is in every line about it.
+  const id = object.get('id');
+  const idText = id?.isPresent && id.kind === 'string' ? id.asString() : '';
+  const texts = new SecretTexts((text) => text.length >= MIN_LENGTH_INSIDE && !idText.includes(text));
+  const sources = [...given.entries()].flatMap(([name, value]) =>
+    block.attributes.get(name)?.sensitive ? [] : [value],
+  );
+  for (const source of sources) texts.add(source);
+  // A document can come back in another notation, as Helm's YAML does in JSON, where no search would find it.
+  const hasDocument = sources.some((source) => holdsSecretDocument(source));
+  return mapMembers(hidden, (value, key) => {
+    const name = String(key);
+    if (!copies.has(name)) return value;
+    return texts.hide(hasDocument && !block.attributes.get(name)!.optional ? hideDocuments(value) : value);
+  });
+}
+
+/** JSON or YAML that is not empty. */
+function isDocument(value: Value): boolean {
+  if (!value.isPresent || value.kind !== 'string') return false;
+  const text = value.asString();
+  return /^[{[]\s*["{[]/.test(text) || (text.includes('\n') && /:\s/.test(text));
+}
+
+function holdsSecretDocument(value: Value, insideSecret: boolean = false): boolean {
+  if (!value.isPresent || !(insideSecret || containsSecret(value))) return false;
+  const members = value.isSequence ? value.items() : value.isMapping ? [...value.entries().values()] : [];
+  return isDocument(value) || members.some((member) => holdsSecretDocument(member, insideSecret || isSecret(value)));
+}
+
+function hideDocuments(value: Value): Value {
+  if (isSecret(value)) return value;
+  return isDocument(value) ? value.withMarks([HIDDEN]) : mapMembers(value, hideDocuments);
+}

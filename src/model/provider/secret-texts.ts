@@ -1,0 +1,94 @@
+import { entryOf } from '../../base/index.ts';
+import { containsSecret, formatNumber, HIDDEN, isSecret, mapMembers, type Value } from '../../language/values/index.ts';
+
+/** A shorter secret turns up inside other texts by chance, so it is hidden only where it is the whole value. */
+export const MIN_LENGTH_INSIDE = 8;
+/** A shorter number is too often equal to another by chance. */
+const MIN_DIGITS = 6;
+/** Hiding each letter or space that some secret consists of would leave nothing to read. */
+const SHORT_LENGTHS = [3, 4, 5, 6, 7];
+
+/** The texts of some secrets, by which their copies are found. */
+export class SecretTexts {
+  readonly #isWanted: (text: string) => boolean;
+  readonly #texts = new Set<string>();
+  /** By their first characters. Many secrets share those, as keys and URLs do, but they have few lengths. */
+  readonly #lengths = new Map<string, Set<number>>();
+  /** Whether any secret was added, even one that cannot be searched for. */
+  hasSources = false;
+
+  constructor(isWanted: (text: string) => boolean = () => true) {
+    this.#isWanted = isWanted;
+  }
+
+  /** For prose that may quote a secret. A short one counts only if `findsShort`, and where it is a word of its own. */
+  redact(text: string, findsShort: boolean): string {
+    const isInWord = (at: number): boolean => /\w\w/.test(text.slice(Math.max(at - 1, 0), at + 1));
+    let result = '';
+    let hiddenUntil = 0;
+    for (let at = 0; at < text.length; at++) {
+      const short = !findsShort || isInWord(at) ? [] : SHORT_LENGTHS.filter((length) => !isInWord(at + length));
+      const lengths = [...(this.#lengths.get(text.slice(at, at + MIN_LENGTH_INSIDE)) ?? []), ...short];
+      const longest = Math.max(0, ...lengths.filter((length) => this.#texts.has(text.slice(at, at + length))));
+      if (at >= hiddenUntil) result += longest > 0 ? '(sensitive value)' : text[at];
+      hiddenUntil = Math.max(hiddenUntil, at + longest);
+    }
+    return result;
+  }
+
+  occursIn(text: string): boolean {
+    if (this.#texts.has(text)) return true;
+    if (this.#lengths.size === 0) return false;
+    for (let at = 0; at + MIN_LENGTH_INSIDE <= text.length; at++) {
+      for (const length of this.#lengths.get(text.slice(at, at + MIN_LENGTH_INSIDE)) ?? []) {
+        if (this.#texts.has(text.slice(at, at + length))) return true;
+      }
+    }
+    return false;
+  }
+
+  /** Marks each part that holds a secret as hidden. */
+  hide(value: Value): Value {
+    if (this.#texts.size === 0 || !value.isPresent || isSecret(value)) return value;
+    const texts = value.isMapping ? [...value.entries().keys()] : [textOf(value)];
+    if (texts.some((text) => this.occursIn(text))) return value.withMarks([HIDDEN]);
+    return mapMembers(value, (member) => this.hide(member));
+  }
+
+  /** Takes the parts that are marked. */
+  add(value: Value, insideSecret: boolean = false): void {
+    if (!value.isPresent || !(insideSecret || containsSecret(value))) return;
+    this.hasSources = true;
+    if (value.isSequence || value.isMapping) {
+      const members = value.isSequence ? value.items() : value.entries().values();
+      for (const member of members) this.add(member, insideSecret || isSecret(value));
+      return;
+    }
+    const text = textOf(value);
+    if (!this.#isWanted(text)) return;
+    this.addText(text);
+    if (text.length < MIN_LENGTH_INSIDE) return;
+    this.addText(Buffer.from(text).toString('base64'));
+    this.addText(new URLSearchParams({ '': text }).toString().slice(1));
+    const inJson = JSON.stringify(text).slice(1, -1);
+    this.addText(inJson);
+    // As Go writes JSON.
+    this.addText(inJson.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`));
+  }
+
+  protected addText(secret: string): void {
+    if (secret) this.#texts.add(secret);
+    if (secret.length < MIN_LENGTH_INSIDE) return;
+    entryOf(this.#lengths, secret.slice(0, MIN_LENGTH_INSIDE), () => new Set<number>()).add(secret.length);
+  }
+
+  protected all(): string[] {
+    return Array.from(this.#texts);
+  }
+}
+
+function textOf(value: Value): string {
+  if (value.kind === 'string') return value.asString();
+  const digits = value.kind === 'number' ? formatNumber(value.asNumber()) : '';
+  return digits.length >= MIN_DIGITS ? digits : '';
+}
