@@ -1,7 +1,7 @@
 // The real programs that tests and benchmarks drive: Terraform, OpenTofu, providers and servers.
 // They are installed once into $LAB, from conda-forge. Without a conda, only the providers can be had.
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { loam } from './prepare.mjs';
@@ -28,6 +28,16 @@ const PROVIDERS = {
     'mastercard/restapi': '3.0.0',
   },
   'older-providers': { 'hashicorp/random': '3.7.2' },
+  'server-providers': { 'hashicorp/kubernetes': '3.1.0', 'hashicorp/vault': '5.9.0' },
+  ...(process.env.ALL_PROVIDERS && {
+    'more-providers': {
+      'hashicorp/helm': '3.1.2',
+      'hashicorp/consul': '2.23.0',
+      'hashicorp/dns': '3.5.0',
+      'hashicorp/google': '7.33.0',
+      'hashicorp/azurerm': '4.74.0',
+    },
+  }),
 };
 
 /** Each becomes one conda environment, whose programs go on the PATH. */
@@ -56,9 +66,8 @@ export function labEnvironment() {
   else console.error('No micromamba or conda: tests that need Terraform, OpenTofu or the AWS emulator are skipped.');
   if (conda && existsSync(WINE)) installPart(conda, 'windows', WINDOWS_NODE);
   if (conda && process.env.ALL_INSTALLS) installPart(conda, 'powershell', ['powershell']);
-  once(MIRROR, () =>
-    Object.keys(PROVIDERS).every((set) => (conda ? mirrorFromConda(conda, set) : mirrorFromRegistry(set))),
-  );
+  const mirrorSet = (set) => (conda ? mirrorFromConda(conda, set) : mirrorFromRegistry(set));
+  once(MIRROR, () => Object.keys(PROVIDERS).every(mirrorSet), Object.keys(PROVIDERS).flatMap(packagesOf));
 
   const azurite = join(LAB, 'azurite');
   const npmArgs = ['install', '--prefix', azurite, '--ignore-scripts', '--no-audit', '--no-fund', AZURITE];
@@ -89,26 +98,32 @@ export function labEnvironment() {
   };
 }
 
-function once(folder, install) {
+/** The marker lists the folder's `contents`, so that a lab made earlier gains what is new. */
+function once(folder, install, contents = []) {
   const marker = join(folder, '.done');
-  if (existsSync(marker)) return true;
+  const installed = existsSync(marker) && readFileSync(marker, 'utf8').split('\n');
+  if (installed && contents.every((item) => installed.includes(item))) return true;
   console.error(`Installing ${folder}`);
   if (!install()) return console.error(`Could not install ${folder}: the tests that need it are skipped.`);
-  writeFileSync(marker, '');
+  writeFileSync(marker, contents.join('\n'));
   return true;
 }
 
-function installPart(conda, name, packages) {
+function installPart(conda, name, packages, contents) {
   const prefix = join(LAB, name);
   const args = ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...packages];
-  return once(prefix, () => spawnSync(conda, args, { stdio: ['ignore', 2, 2] }).status === 0);
+  return once(prefix, () => spawnSync(conda, args, { stdio: ['ignore', 2, 2] }).status === 0, contents);
+}
+
+function packagesOf(set) {
+  return Object.entries(PROVIDERS[set]).map(
+    ([source, version]) => `terraform-provider-${source.split('/')[1]}=${version}`,
+  );
 }
 
 function mirrorFromConda(conda, set) {
-  const packages = Object.entries(PROVIDERS[set]).map(
-    ([source, version]) => `terraform-provider-${source.split('/')[1]}=${version}`,
-  );
-  if (!installPart(conda, set, packages)) return false;
+  const packages = packagesOf(set);
+  if (!installPart(conda, set, packages, packages)) return false;
   return addToMirror(join(LAB, set, 'plugins', HOSTS[0], 'hashicorp'), '');
 }
 

@@ -18,7 +18,8 @@ jobs:
     # The tests need Debian's packages: on Ubuntu, Chromium is a snap.
     container:
       image: node:20-bookworm
-      options: --init
+      # The provider tests make a network namespace.
+      options: --init --cap-add SYS_ADMIN --cap-add NET_ADMIN
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4

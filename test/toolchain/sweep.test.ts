@@ -14,7 +14,7 @@ test.for([
   ['check "a" {\n  data "http" "a" {}\n}', 'reaches outside'],
   ['provider "aws" {\n  endpoints {}\n}', 'reaches outside'],
   ['resource "local_file" "a" { filename = "/a" }', 'uses files outside its tree'],
-  ['resource "google_project" "a" {}', 'needs another provider'],
+  ['resource "vsphere_folder" "a" {}', 'needs another provider'],
   ['module "far" {\n  source = "owner/name/aws"\n}', 'needs another module'],
 ])('the sweep screens the modules of a folder: %j', ([part, reason], context) => {
   const folder = scratchFolder(context, { 'main.tf': CALL, 'part/main.tf': part });

@@ -4,6 +4,7 @@ import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 const LAB_PROVIDERS = new Set('archive aws cloudinit external http local null random terraform time tls'.split(' '));
+if (process.env.ALL_PROVIDERS) LAB_PROVIDERS.add('google').add('azurerm');
 const HAZARDS = {
   'runs a script': /provisioner"?[\s:]|data"?[\s:{]+"?external\b/,
   'reaches outside':

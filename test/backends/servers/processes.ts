@@ -22,6 +22,10 @@ export class Site {
     this.#endings.push(() => (child.kill(signal), exited));
   }
 
+  onStop(end) {
+    this.#endings.push(end);
+  }
+
   /** Gives the port. */
   async listen(server) {
     await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -200,7 +200,12 @@ async function kubernetes(site) {
   );
   const client = new HttpClient({}, { ca: readFileSync(cert, 'utf8') });
   const call = (path, init) =>
-    client.request({ url: host + path, retries: 0, ...init, headers: { authorization: 'Bearer the-right-secret' } });
+    client.request({
+      url: host + path,
+      retries: 0,
+      ...init,
+      headers: { ...init?.headers, authorization: 'Bearer the-right-secret' },
+    });
   await site.until(async () => (await call('/api/v1/namespaces/default')).status === 200);
   const entries = `clusters: [{ name: c, cluster: { server: "${host}", certificate-authority: server.pem } }]
 users: [{ name: u, user: { token: the-right-secret } }]
