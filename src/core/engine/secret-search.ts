@@ -1,13 +1,31 @@
 import type { InstanceAddr } from '../../model/addrs/index.ts';
 import type { Plan, ResourceChange } from '../../model/plan/index.ts';
-import { MIN_LENGTH_INSIDE, REMOTE_STATE, SecretTexts, TERRAFORM_DATA } from '../../model/provider/index.ts';
+import {
+  copiedSecrets,
+  MIN_LENGTH_INSIDE,
+  REMOTE_STATE,
+  SecretTexts,
+  TERRAFORM_DATA,
+} from '../../model/provider/index.ts';
 import { State, type StoredObject, type StoredOutput } from '../../model/state/index.ts';
-import { quoteText, SENSITIVE, ValueError, type Value } from '../../language/values/index.ts';
+import {
+  attrStep,
+  impliedValue,
+  markPaths,
+  parseJson,
+  quoteText,
+  SENSITIVE,
+  stepKey,
+  valueAtPath,
+  ValueError,
+  Value,
+  type Path,
+} from '../../language/values/index.ts';
 import { decodeObject } from './objects.ts';
 
 /**
  * No state holds the hidden mark. So where only a state tells of a value, the secrets that went through
- * `terraform_data` or `terraform_remote_state` are found by their content.
+ * `terraform_data` or `terraform_remote_state`, or that a provider copied, are found by their content.
  */
 export class SecretSearch extends SecretTexts {
   constructor(state: State, changes: readonly Pick<ResourceChange, 'addr' | 'before' | 'after'>[] = []) {
@@ -45,15 +63,35 @@ export class SecretSearch extends SecretTexts {
   }
 
   #addStored({ resource: { type } }: InstanceAddr, object: StoredObject): void {
-    const isData = type === 'terraform_data' && object.sensitivePaths.length > 0;
     const isRemote = type === 'terraform_remote_state' && object.private !== undefined;
-    if (!(isData || isRemote) || typeof object.attributes !== 'string') return;
+    if (!(object.sensitivePaths.length > 0 || isRemote) || typeof object.attributes !== 'string') return;
+    const schema = isRemote ? REMOTE_STATE : type === 'terraform_data' ? TERRAFORM_DATA : undefined;
     try {
-      this.add(decodeObject({ ...object, hiddenPaths: undefined }, isData ? TERRAFORM_DATA : REMOTE_STATE).state);
+      if (schema) this.add(decodeObject({ ...object, hiddenPaths: undefined }, schema).state);
+      else this.#addCopied(impliedValue(parseJson(object.attributes)), object.sensitivePaths);
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
     }
   }
+
+  #addCopied(object: Value, sensitivePaths: readonly Path[]): void {
+    const paths = sensitivePaths.map((path) => pathInJson(object, path));
+    const secrets = copiedSecrets(markPaths(object, paths, SENSITIVE));
+    if (secrets) this.hasSources = true;
+    for (const secret of new Set(secrets)) this.add(Value.string(secret), true);
+  }
+}
+
+/** A state stores a value of any type under `value`, beside its `type`. */
+function pathInJson(object: Value, path: Path): Path {
+  let result: Path = [];
+  for (const step of path) {
+    const part = valueAtPath(object, result);
+    const isWrapped = part?.isPresent && part.isMapping && part.length === 2 && part.get('type') && part.get('value');
+    const isInside = isWrapped && (!part.get(String(stepKey(step))) || valueAtPath(isWrapped, [step]));
+    result = isInside ? [...result, attrStep('value'), step] : [...result, step];
+  }
+  return result;
 }
 
 /** A state's outputs, with the secrets that can be found in them marked as hidden. */

@@ -10,7 +10,7 @@ import {
   type Path,
   type Value,
 } from '../../language/values/index.ts';
-import type { BlockSchema } from '../schema/index.ts';
+import { isSingle, nestsOf, type BlockSchema } from '../schema/index.ts';
 import { MIN_LENGTH_INSIDE, SecretTexts } from './secret-texts.ts';
 
 export function hideCopy(object: Value, from: string, to: string, given: Value = object): Value {
@@ -33,7 +33,7 @@ export function hideComputedCopies(block: BlockSchema | undefined, object: Value
   if (!block || !object.isPresent || !given.isPresent || isSecret(object) || !containsSecret(given)) return object;
   const attributes = [...block.attributes].filter(([, { sensitive }]) => !sensitive);
   const copies = new Set(attributes.flatMap(([name, { computed }]) => (computed ? [name] : [])));
-  if (copies.size === 0) return object;
+  if (copies.size === 0 && nestsOf(block).size === 0) return object;
 
   // A value of any type has no schema to mark it by, and its copy has the same shape.
   const untyped = attributes.flatMap(([name, { type }]) => (type.kind === 'dynamic' ? [name] : []));
@@ -41,20 +41,44 @@ export function hideComputedCopies(block: BlockSchema | undefined, object: Value
   for (const from of untyped.filter((name) => !copies.has(name)))
     for (const to of untyped.filter((name) => copies.has(name))) hidden = hideCopy(hidden, from, to, given);
 
-  // What is part of the id names the object, and is in every line about it.
-  const id = object.get('id');
-  const idText = id?.isPresent && id.kind === 'string' ? id.asString() : '';
-  const texts = new SecretTexts((text) => text.length >= MIN_LENGTH_INSIDE && !idText.includes(text));
+  const texts = textsToFindIn(object);
   const sources = [...given.entries()].flatMap(([name, value]) =>
     block.attributes.get(name)?.sensitive ? [] : [value],
   );
   for (const source of sources) texts.add(source);
   // A document can come back in another notation, as Helm's YAML does in JSON, where no search would find it.
   const hasDocument = sources.some((source) => holdsSecretDocument(source));
-  return mapMembers(hidden, (value, key) => {
-    const name = String(key);
-    if (!copies.has(name)) return value;
-    return texts.hide(hasDocument && !block.attributes.get(name)!.optional ? hideDocuments(value) : value);
+  return mapComputed(block, hidden, (value, isSettable) =>
+    texts.hide(hasDocument && !isSettable ? hideDocuments(value) : value),
+  );
+}
+
+/**
+ * For an object whose schema is not at hand: the texts of its secrets that it repeats in a part without a mark.
+ * Undefined if it can have no copy at all. A document may have one that no search finds.
+ */
+export function copiedSecrets(object: Value): string[] | undefined {
+  const texts = textsToFindIn(object);
+  texts.add(object);
+  const found = [...texts.foundIn(object)];
+  return found.length > 0 || holdsSecretDocument(object) ? found : undefined;
+}
+
+/** What is part of the id names the object, and is in every line about it. */
+function textsToFindIn(object: Value): SecretTexts {
+  const id = object.get('id');
+  const idText = id?.isPresent && id.kind === 'string' ? id.asString() : '';
+  return new SecretTexts((text) => text.length >= MIN_LENGTH_INSIDE && !idText.includes(text));
+}
+
+/** Changes each value that the provider may fill in, at any depth. */
+function mapComputed(block: BlockSchema, object: Value, change: (value: Value, isSettable: boolean) => Value): Value {
+  return mapMembers(object, (value, key) => {
+    const [attribute, nest] = [block.attributes.get(String(key)), nestsOf(block).get(String(key))];
+    if (attribute?.sensitive || isSecret(value)) return value;
+    const inNested = (one: Value): Value => (isSecret(one) ? one : mapComputed(nest!.block, one, change));
+    const inner = !nest ? value : isSingle(nest.nesting) ? inNested(value) : mapMembers(value, inNested);
+    return attribute?.computed || nest?.block.computed ? change(inner, attribute?.optional ?? true) : inner;
   });
 }
 

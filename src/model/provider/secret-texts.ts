@@ -1,3 +1,4 @@
+import { gunzipSync } from 'node:zlib';
 import { entryOf } from '../../base/index.ts';
 import { containsSecret, formatNumber, HIDDEN, isSecret, mapMembers, type Value } from '../../language/values/index.ts';
 
@@ -7,6 +8,7 @@ export const MIN_LENGTH_INSIDE = 8;
 const MIN_DIGITS = 6;
 /** Hiding each letter or space that some secret consists of would leave nothing to read. */
 const SHORT_LENGTHS = [3, 4, 5, 6, 7];
+const MAX_UNPACKED_BYTES = 16 << 20;
 
 /** The texts of some secrets, by which their copies are found. */
 export class SecretTexts {
@@ -37,22 +39,35 @@ export class SecretTexts {
   }
 
   occursIn(text: string): boolean {
-    if (this.#texts.has(text)) return true;
-    if (this.#lengths.size === 0) return false;
-    for (let at = 0; at + MIN_LENGTH_INSIDE <= text.length; at++) {
-      for (const length of this.#lengths.get(text.slice(at, at + MIN_LENGTH_INSIDE)) ?? []) {
-        if (this.#texts.has(text.slice(at, at + length))) return true;
-      }
-    }
-    return false;
+    return !this.#matches(text).next().done;
   }
 
   /** Marks each part that holds a secret as hidden. */
   hide(value: Value): Value {
     if (this.#texts.size === 0 || !value.isPresent || isSecret(value)) return value;
-    const texts = value.isMapping ? [...value.entries().keys()] : [textOf(value)];
-    if (texts.some((text) => this.occursIn(text))) return value.withMarks([HIDDEN]);
+    if (ownTexts(value).some((text) => this.occursIn(text))) return value.withMarks([HIDDEN]);
     return mapMembers(value, (member) => this.hide(member));
+  }
+
+  /** The secrets that are in the parts without a mark. */
+  *foundIn(value: Value): Generator<string> {
+    if (this.#texts.size === 0 || !value.isPresent || isSecret(value)) return;
+    for (const text of ownTexts(value)) yield* this.#matches(text);
+    const members = value.isSequence ? value.items() : value.isMapping ? value.entries().values() : [];
+    for (const member of members) yield* this.foundIn(member);
+  }
+
+  *#matches(text: string): Generator<string> {
+    if (this.#texts.has(text)) yield text;
+    if (this.#lengths.size === 0) return;
+    for (const form of [text, unpacked(text)]) {
+      for (let at = 0; at + MIN_LENGTH_INSIDE <= form.length; at++) {
+        for (const length of this.#lengths.get(form.slice(at, at + MIN_LENGTH_INSIDE)) ?? []) {
+          const part = form.slice(at, at + length);
+          if (this.#texts.has(part)) yield part;
+        }
+      }
+    }
   }
 
   /** Takes the parts that are marked. */
@@ -85,6 +100,22 @@ export class SecretTexts {
   protected all(): string[] {
     return Array.from(this.#texts);
   }
+}
+
+/** What a text in base64 holds, with or without gzip, as `cloudinit_config` renders it. Empty for any other text. */
+function unpacked(text: string): string {
+  if (text.length % 4 !== 0 || /[^A-Za-z0-9+/=]/.test(text)) return '';
+  const bytes = Buffer.from(text, 'base64');
+  if (!text.startsWith('H4sI')) return bytes.toString();
+  try {
+    return gunzipSync(bytes, { maxOutputLength: MAX_UNPACKED_BYTES }).toString();
+  } catch {
+    return '';
+  }
+}
+
+function ownTexts(value: Value): string[] {
+  return value.isMapping ? [...value.entries().keys()] : [textOf(value)];
 }
 
 function textOf(value: Value): string {
