@@ -8,7 +8,7 @@ import {
   stateFromJson,
   type State,
 } from '../state/index.ts';
-import { ValueError, type Json, type Value } from '../../language/values/index.ts';
+import { HIDDEN, markedPaths, markPaths, ValueError, type Json, type Value } from '../../language/values/index.ts';
 import type { ActionInvocation, Deferral, OutputChange, Plan, PlanMode, ResourceChange, Verdict } from './plan.ts';
 import { valueReader } from './value-table.ts';
 
@@ -20,6 +20,13 @@ export function planFromJson(json: Json | undefined): Plan {
   const plan = new JsonReader(json, 'the plan');
   const value = valueReader(plan.list('types'));
   const origins = plan.raw('variable_origins') === undefined ? undefined : plan.object('variable_origins');
+  const outputs = plan.objects('outputs').map((output) => ({
+    name: output.text('name'),
+    action: output.text('action') as OutputChange['action'],
+    before: value(output.raw('before')),
+    after: value(output.raw('after')),
+    sensitive: output.flag('sensitive'),
+  }));
   return {
     mode: plan.text('mode') as PlanMode,
     timestamp: plan.text('timestamp'),
@@ -30,13 +37,7 @@ export function planFromJson(json: Json | undefined): Plan {
     excludes: plan.texts('excludes').map(target),
     changes: plan.objects('changes').map((change) => changeFromJson(change, value)),
     drift: plan.objects('drift').map((change) => changeFromJson(change, value)),
-    outputs: plan.objects('outputs').map((output) => ({
-      name: output.text('name'),
-      action: output.text('action') as OutputChange['action'],
-      before: value(output.raw('before')),
-      after: value(output.raw('after')),
-      sensitive: output.flag('sensitive'),
-    })),
+    outputs,
     invocations: plan.objects('invocations').map((invocation) => invocationFromJson(invocation, value)),
     deferred: plan
       .objects('deferred')
@@ -45,7 +46,7 @@ export function planFromJson(json: Json | undefined): Plan {
       .objects('relevant_attributes')
       .map((one) => ({ addr: instance(one.text('address')), path: pathFromJson(one.list('path')) })),
     checks: checksFromJson(plan.objects('checks')),
-    priorState: priorStateOf(plan),
+    priorState: priorStateOf(plan, outputs),
     owedReplacements: plan.texts('owed_replacements').map(instance),
     secretKeys: plan.texts('secret_keys'),
     allowedDeletions: ifStored(plan.texts('allowed_deletions')),
@@ -77,12 +78,18 @@ function verdictFromJson(verdict: JsonReader): Verdict {
   };
 }
 
-function priorStateOf(plan: JsonReader): State {
+function priorStateOf(plan: JsonReader, outputs: readonly OutputChange[]): State {
   const { state } = stateFromJson(plan.raw('prior_state'));
   for (const entry of plan.objects('prior_hidden')) {
     const instance = state.get(entry.text('address'));
     const hiddenPaths = entry.list('paths').map(pathFromJson);
     if (instance?.current) state.put({ ...instance, current: { ...instance.current, hiddenPaths } });
+  }
+  // It already holds each output that is known, and an apply that changes none of them prints these.
+  for (const { name, after } of outputs) {
+    const output = state.outputs.get(name);
+    if (output)
+      state.outputs.set(name, { ...output, value: markPaths(output.value, markedPaths(after, 'hidden'), HIDDEN) });
   }
   return state;
 }
