@@ -9,6 +9,7 @@ const inner = blockSchema({ attributes: { other: STRING, result: computed } });
 const block = blockSchema({
   attributes: {
     id: computed,
+    arn: computed,
     given: STRING,
     other: STRING,
     password: { type: STRING, sensitive: true },
@@ -60,6 +61,7 @@ test.each([
     ['object.pin'],
   ],
   ['no part of the id', { given: secret('my-project'), id: 'my-project/a', result: 'https://my-project/a' }, []],
+  ['no part of the ARN', { given: secret('us-east-1'), id: 'a', arn: 'arn:aws:s3:us-east-1:a' }, []],
   ['no certificate beside a key', { given: secret('BEGIN\nkey\n'), result: 'BEGIN\ncertificate\n' }, []],
   ['no short text', { given: secret('on'), result: 'on' }, []],
   ['nothing that the provider shows on purpose', { password: secret('password-one'), result: 'password-one' }, []],

@@ -13,6 +13,8 @@ import {
 import { isSingle, nestsOf, type BlockSchema } from '../schema/index.ts';
 import { MIN_LENGTH_INSIDE, SecretTexts } from './secret-texts.ts';
 
+const NAMING_ATTRIBUTES = ['id', 'arn', 'self_link', 'region'];
+
 export function hideCopy(object: Value, from: string, to: string, given: Value = object): Value {
   const [source, copy] = [given.get(from), object.get(to)];
   if (!source || !copy || copy.isNull || !containsSecret(source)) return object;
@@ -42,9 +44,11 @@ export function hideComputedCopies(block: BlockSchema | undefined, object: Value
     for (const to of untyped.filter((name) => copies.has(name))) hidden = hideCopy(hidden, from, to, given);
 
   const texts = textsToFindIn(object);
-  const sources = [...given.entries()].flatMap(([name, value]) =>
-    block.attributes.get(name)?.sensitive ? [] : [value],
-  );
+  // A copy that is hidden already is no source, or the hiding would spread.
+  const sources = [...given.entries()].flatMap(([name, value]) => {
+    const { sensitive, computed, optional } = block.attributes.get(name) ?? {};
+    return sensitive || (computed && !optional) ? [] : [value];
+  });
   for (const source of sources) texts.add(source);
   // A document can come back in another notation, as Helm's YAML does in JSON, where no search would find it.
   const hasDocument = sources.some((source) => holdsSecretDocument(source));
@@ -64,11 +68,13 @@ export function copiedSecrets(object: Value): string[] | undefined {
   return found.length > 0 || holdsSecretDocument(object) ? found : undefined;
 }
 
-/** What is part of the id names the object, and is in every line about it. */
+/** A text that helps to name the object is no secret. Hiding an ARN for the region in it would hide every policy that has it. */
 function textsToFindIn(object: Value): SecretTexts {
-  const id = object.get('id');
-  const idText = id?.isPresent && id.kind === 'string' ? id.asString() : '';
-  return new SecretTexts((text) => text.length >= MIN_LENGTH_INSIDE && !idText.includes(text));
+  const names = NAMING_ATTRIBUTES.flatMap((name) => {
+    const value = object.get(name);
+    return value?.isPresent && value.kind === 'string' ? value.asString() : [];
+  });
+  return new SecretTexts((text) => text.length >= MIN_LENGTH_INSIDE && !names.some((name) => name.includes(text)));
 }
 
 /** Changes each value that the provider may fill in, at any depth. */
