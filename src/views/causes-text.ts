@@ -17,7 +17,7 @@ export function causesText(
   answers: readonly Cause[],
   plan: Plan,
   options: TextOptions,
-  secrets: SecretSearch = new SecretSearch(plan.priorState, plan.changes),
+  secrets: SecretSearch = new SecretSearch(plan.priorState, undefined, plan.changes),
 ): string {
   const { gray } = options.colors;
   const told = new Set<Cause>();

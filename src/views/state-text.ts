@@ -37,7 +37,7 @@ export function instanceText(instance: StoredInstance, state: State, options: Te
 }
 
 function statePen(state: State, options: TextOptions): Pen {
-  return { ...newPen(options, new SecretSearch(state)), hasSymbols: false, showsUnchanged: true };
+  return { ...newPen(options, new SecretSearch(state, options.schemas)), hasSymbols: false, showsUnchanged: true };
 }
 
 function hide(value: Value, { secrets }: Pen): Value {

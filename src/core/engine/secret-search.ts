@@ -1,4 +1,4 @@
-import type { InstanceAddr } from '../../model/addrs/index.ts';
+import type { Schemas } from '../eval/index.ts';
 import type { Plan, ResourceChange } from '../../model/plan/index.ts';
 import {
   copiedSecrets,
@@ -7,7 +7,8 @@ import {
   SecretTexts,
   TERRAFORM_DATA,
 } from '../../model/provider/index.ts';
-import { State, type StoredObject, type StoredOutput } from '../../model/state/index.ts';
+import { isSingle, nestsOf, type BlockSchema } from '../../model/schema/index.ts';
+import { State, type StoredInstance, type StoredObject, type StoredOutput } from '../../model/state/index.ts';
 import {
   attrStep,
   impliedValue,
@@ -28,11 +29,17 @@ import { decodeObject } from './objects.ts';
  * `terraform_data` or `terraform_remote_state`, or that a provider copied, are found by their content.
  */
 export class SecretSearch extends SecretTexts {
-  constructor(state: State, changes: readonly Pick<ResourceChange, 'addr' | 'before' | 'after'>[] = []) {
+  /** Without `schemas`, it also takes for a secret what a provider calls sensitive and yet shows in another attribute. */
+  constructor(
+    state: State,
+    schemas?: Schemas,
+    changes: readonly Pick<ResourceChange, 'addr' | 'before' | 'after'>[] = [],
+  ) {
     super();
-    for (const { addr, current, deposed } of state.instances()) {
-      if (current) this.#addStored(addr, current);
-      if (deposed.size > 0) for (const object of deposed.values()) this.#addStored(addr, object);
+    for (const instance of state.instances()) {
+      if (instance.current) this.#addStored(instance, instance.current, schemas);
+      if (instance.deposed.size > 0)
+        for (const object of instance.deposed.values()) this.#addStored(instance, object, schemas);
     }
     for (const { addr, before, after } of changes) {
       if (addr.resource.type !== 'terraform_data') continue;
@@ -62,24 +69,41 @@ export class SecretSearch extends SecretTexts {
     return this;
   }
 
-  #addStored({ resource: { type } }: InstanceAddr, object: StoredObject): void {
+  #addStored({ addr, provider }: StoredInstance, object: StoredObject, schemas: Schemas | undefined): void {
+    const { mode, type } = addr.resource;
     const isRemote = type === 'terraform_remote_state' && object.private !== undefined;
     if (!(object.sensitivePaths.length > 0 || isRemote) || typeof object.attributes !== 'string') return;
     const schema = isRemote ? REMOTE_STATE : type === 'terraform_data' ? TERRAFORM_DATA : undefined;
     try {
       if (schema) this.add(decodeObject({ ...object, hiddenPaths: undefined }, schema).state);
-      else this.#addCopied(impliedValue(parseJson(object.attributes)), object.sensitivePaths);
+      else
+        this.#addCopied(
+          object.attributes,
+          object.sensitivePaths,
+          schemas?.get(provider.source)?.resource(mode, type)?.block,
+        );
     } catch (error) {
       if (!(error instanceof ValueError)) throw error;
     }
   }
 
-  #addCopied(object: Value, sensitivePaths: readonly Path[]): void {
-    const paths = sensitivePaths.map((path) => pathInJson(object, path));
+  #addCopied(attributes: string, sensitivePaths: readonly Path[], block: BlockSchema | undefined): void {
+    const given = sensitivePaths.filter((path) => !block || !isSensitiveInSchema(block, path));
+    if (given.length === 0) return;
+    const object = impliedValue(parseJson(attributes));
+    const paths = given.map((path) => pathInJson(object, path));
     const secrets = copiedSecrets(markPaths(object, paths, SENSITIVE));
     if (secrets) this.hasSources = true;
     for (const secret of new Set(secrets)) this.add(Value.string(secret), true);
   }
+}
+
+function isSensitiveInSchema(block: BlockSchema, [step, ...rest]: Path): boolean {
+  if (!step) return false;
+  const name = String(stepKey(step));
+  if (block.attributes.get(name)?.sensitive) return true;
+  const nest = nestsOf(block).get(name);
+  return nest !== undefined && isSensitiveInSchema(nest.block, isSingle(nest.nesting) ? rest : rest.slice(1));
 }
 
 /** A state stores a value of any type under `value`, beside its `type`. */

@@ -30,7 +30,7 @@ export class StoredSecrets {
     state: State,
     variables: ReadonlyMap<string, InputValue>,
   ): StoredSecrets | undefined {
-    const search = new SecretSearch(state);
+    const search = new SecretSearch(state, context.schemas);
     return search.hasSources ? new StoredSecrets(context, graph, state, variables, search) : undefined;
   }
 

@@ -13,7 +13,8 @@ import {
 import { isSingle, nestsOf, type BlockSchema } from '../schema/index.ts';
 import { MIN_LENGTH_INSIDE, SecretTexts } from './secret-texts.ts';
 
-const NAMING_ATTRIBUTES = ['id', 'arn', 'self_link', 'region'];
+/** They name the object, or show a value on purpose, as an SSM parameter's `insecure_value` does. */
+const PUBLIC_ATTRIBUTES = ['id', 'arn', 'self_link', 'region', 'insecure_value'];
 
 export function hideCopy(object: Value, from: string, to: string, given: Value = object): Value {
   const [source, copy] = [given.get(from), object.get(to)];
@@ -68,9 +69,9 @@ export function copiedSecrets(object: Value): string[] | undefined {
   return found.length > 0 || holdsSecretDocument(object) ? found : undefined;
 }
 
-/** A text that helps to name the object is no secret. Hiding an ARN for the region in it would hide every policy that has it. */
+/** A text in a public attribute is no secret. Hiding an ARN for the region in it would hide every policy that has it. */
 function textsToFindIn(object: Value): SecretTexts {
-  const names = NAMING_ATTRIBUTES.flatMap((name) => {
+  const names = PUBLIC_ATTRIBUTES.flatMap((name) => {
     const value = object.get(name);
     return value?.isPresent && value.kind === 'string' ? value.asString() : [];
   });

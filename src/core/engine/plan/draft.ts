@@ -93,7 +93,7 @@ export class Draft {
     this.inputs = inputs;
     this.options = inputs.options;
     this.prior = inputs.stored.clone();
-    this.search = new SecretSearch(inputs.stored);
+    this.search = new SecretSearch(inputs.stored, walk.context.schemas);
     this.storedByResource = byResource(inputs.stored);
     this.bookkeeping = bookkeeper(walk, inputs.selection.hasNode);
     const { earlier = [] } = inputs.options;
