@@ -74,6 +74,8 @@ test.each([
   ['password-two', false],
 ])('whether %s holds a secret that has lost its mark: %s', (text, expected) => {
   const after = Value.object([['input', secret(impliedValue(['pin', 'password-one', 'password-three']))]]);
-  const secrets = new SecretSearch(new State(), [{ addr: addrOf('terraform_data'), before: Value.NULL, after }]);
+  const secrets = new SecretSearch(new State(), schemas, [
+    { addr: addrOf('terraform_data'), before: Value.NULL, after },
+  ]);
   expect(secrets.occursIn(text)).toBe(expected);
 });
