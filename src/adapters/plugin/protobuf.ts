@@ -130,6 +130,16 @@ export class Message {
     return found;
   }
 
+  /** Every field's number and value, in the order of the wire. */
+  entries(): [number, number | Buffer][] {
+    const found: [number, number | Buffer][] = [];
+    for (let at = 0; at < this.#fields.length; at += 3) {
+      const [number, start, end] = this.#fields.slice(at, at + 3) as [number, number, number];
+      found.push([number, end < 0 ? start : this.source.subarray(start, end)]);
+    }
+    return found;
+  }
+
   #find(number: number): number {
     let at = this.#fields.length - 3;
     while (at >= 0 && this.#fields[at] !== number) at -= 3;

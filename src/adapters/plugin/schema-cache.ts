@@ -16,9 +16,9 @@ const SCHEMA_NAME = /^[0-9a-f]{64}\.schema$/;
 /** How providers name the variables that switch on another schema, like `ARM_FIVEPOINTZERO_BETA`. */
 const FEATURE_SWITCH = /BETA|EXPERIMENT|^TF_X_/;
 const TRUTH_VALUE = /^(?:true|false|t|f|yes|no|on|off|0|1)$/i;
-/** These are for the shell or for loam, and differ from one command to the next. */
+/** These are for the shell, for Go's runtime or for loam, and differ from one command to the next. */
 const NOT_FOR_PROVIDERS =
-  /^(?:_|(?:OLD)?PWD|SHLVL|LOAM_.*|TF_(?:VAR_|CLI_|LOG|PLUGIN_|WORKSPACE|INPUT|IN_AUTOMATION|DATA_DIR).*)$/;
+  /^(?:_|(?:OLD)?PWD|SHLVL|GOGC|GOMEMLIMIT|GOMAXPROCS|LOAM_.*|TF_(?:VAR_|CLI_|LOG|PLUGIN_|WORKSPACE|INPUT|IN_AUTOMATION|DATA_DIR).*)$/;
 
 /**
  * The older SDK calls an argument required unless its variable is set, so a schema is cached for each set of variables.
@@ -51,20 +51,31 @@ export function readCachedSchema(path: string): RawSchema | undefined {
 }
 
 /** A cache that cannot be written is no reason to fail. */
-export function writeCachedSchema(path: string, { protocol, schemas, identities }: RawSchema): void {
+export function writeCachedSchema(path: string, schema: RawSchema): void {
   const fields = [
-    [1, protocol],
-    [2, schemas],
-    [3, identities],
+    [1, schema.protocol],
+    [2, schema.schemas],
+    [3, schema.identities],
   ] as const;
   const file = encodeMessage(fields, CHECKSUM_BYTES);
   file.writeUInt32BE(crc32(file.subarray(CHECKSUM_BYTES)));
   ignoringDiskErrors(() => {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    const name = `${digest(file)}.schema`;
+    const name = `${contentDigest(schema)}.schema`;
     writeAtomically(join(dirname(path), name), file, { sync: false });
     writeAtomically(path, name, { sync: false });
   });
+}
+
+/** A provider lists its types in another order each time. */
+function contentDigest({ protocol, schemas, identities }: RawSchema): string {
+  const parts = [schemas, identities].map((bytes) =>
+    new Message(bytes)
+      .entries()
+      .map(([number, value]) => `${number}=${typeof value === 'number' ? value : digest(value)}`)
+      .sort(),
+  );
+  return digest(JSON.stringify([protocol, parts]));
 }
 
 function ignoringDiskErrors<T>(task: () => T): T | undefined {
