@@ -1,5 +1,6 @@
-// Times loam beside the peers: npm run bench -- [--scale N] [--runs N] [--peers LIST] [WORKLOAD...]
+// Times loam beside the peers: npm run bench -- [--scale N] [--runs N] [--peers LIST] [--loam PROGRAM] [WORKLOAD...]
 import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { useLab } from '../lab.mjs';
 import { loam, prepare } from '../prepare.mjs';
@@ -9,7 +10,7 @@ import { WORKLOADS } from './workloads.mjs';
 const text = (fallback) => ({ type: 'string', default: fallback });
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { scale: text('1'), runs: text('3'), peers: text('terraform,tofu') },
+  options: { scale: text('1'), runs: text('3'), peers: text('terraform,tofu'), loam: text(loam) },
 });
 const peers = values.peers.split(',').filter(Boolean);
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
@@ -34,7 +35,7 @@ printRow(header.map(() => '---'));
 for (const name of positionals.length > 0 ? positionals : Object.keys(WORKLOADS)) {
   const workload = WORKLOADS[name];
   // The peers lack what such a workload measures.
-  const tools = workload.isOwn ? [loam] : [...peers, loam];
+  const tools = [...(workload.isOwn ? [] : peers), resolve(values.loam)];
   const blanks = workload.isOwn ? peers.map(() => '') : [];
   const passes = tools.map(() => []);
   for (let run = 0; run < Number(values.runs); run++) {
