@@ -1,5 +1,7 @@
 // The differences between two plans that docs/compatibility.md lists.
 const KEEPS_OBJECT = ['update', 'no-op'];
+/** A scenario's secrets contain "hush", or start with it in base64. Those that may never be stored say "fleeting". */
+export const SECRET = /hush|aHVzaC|fleeting/;
 
 export function isListed({ path, theirs, ours }, { plan }) {
   const { change } = Object.values(plan.changes).find(({ address }) => path.includes(`.${address}.`)) ?? {};
@@ -14,8 +16,16 @@ export function isListed({ path, theirs, ours }, { plan }) {
   return /^plans\.prior\..*\.depends_on$/.test(path) && theirs === undefined && change.importing !== undefined;
 }
 
-/** Only loam hides the copy of a secret, and tells an empty string from null. */
+/** Only loam hides the copy of a secret, and tells an empty string from null. Each of its lines must stand for one of Terraform's. */
 function isListedText(theirs, ours) {
-  if (!theirs || !ours?.length) return false;
-  return ours.every((line) => /\(sensitive value\)|= "" ->/.test(line));
+  // Lines that differ only in their order come whole.
+  if (!theirs || !ours?.length || ours.some((line) => theirs.includes(line))) return false;
+  const match = new RegExp(`^${ours.map(patternOfTheirs).join('\n')}$`, 's').exec(theirs.join('\n'));
+  return match?.slice(1).every((hidden) => SECRET.test(hidden)) ?? false;
+}
+
+function patternOfTheirs(line) {
+  if (/^ *- \w+ += "" -> null$/.test(line)) return String.raw` *# \(\d+ unchanged attributes? hidden\)`;
+  const parts = line.replace(/~ (\w+ += )"" -> /, '+ $1').split('(sensitive value)');
+  return parts.map((part) => part.replace(/\W/g, '\\$&')).join('(.+?)');
 }

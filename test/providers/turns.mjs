@@ -7,11 +7,9 @@ import { factsOf, stateFacts } from '../differential/facts.mjs';
 import { LOAM } from '../lab.ts';
 import { writeFiles } from '../support/project.mjs';
 import { run } from '../support/run.mjs';
-import { isListed } from './listed.mjs';
+import { SECRET, isListed } from './listed.mjs';
 
 const TOOLS = ['terraform', 'loam'];
-/** A scenario's secrets contain "hush", or start with it in base64. Those that may never be stored say "fleeting". */
-const SECRET = /hush|aHVzaC|fleeting/;
 const NEVER_STORED = /fleeting/;
 
 /** Gives a line for each fault. */

@@ -78,6 +78,13 @@ export const steps = [
     name: 'import and replace',
     settings: LAST,
     before: ({ call }) => call('kv/found/a', { method: 'PUT', body: 'b' }),
+    actions: {
+      'data.consul_keys.size': 'read',
+      'consul_acl_policy.reader': 'update',
+      'consul_key_prefix.app': 'delete create',
+      'consul_key_prefix.found': 'import',
+      'consul_service.db': 'update',
+    },
   },
   { name: 'destroy', settings: LAST, flags: ['-destroy'], served: '' },
 ];

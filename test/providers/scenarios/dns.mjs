@@ -98,6 +98,16 @@ export const steps = [
     served: ['192.0.2.1', '192.0.2.2'],
   },
   { name: 'update', settings: { host: 3 }, served: ['192.0.2.1', '192.0.2.3'] },
-  { name: 'import and replace', settings: LAST, before: ({ update }) => update('add found.example.test 60 TXT here') },
+  {
+    name: 'import and replace',
+    settings: LAST,
+    before: ({ update }) => update('add found.example.test 60 TXT here'),
+    actions: {
+      'dns_a_record_set.www': 'delete create',
+      'dns_cname_record.alias': 'update',
+      'dns_mx_record_set.mail': 'delete create',
+      'dns_txt_record_set.found': 'import',
+    },
+  },
   { name: 'destroy', settings: LAST, flags: ['-destroy'], served: [] },
 ];
