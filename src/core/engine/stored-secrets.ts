@@ -53,6 +53,16 @@ export class StoredSecrets {
     });
   }
 
+  /** The blocks and module calls whose keys are made from a secret, among them those in the given addresses. */
+  async secretKeys(addrs: readonly InstanceAddr[]): Promise<ReadonlySet<string>> {
+    const { graph, evaluator } = this.#walk;
+    for (const addr of addrs) {
+      const node = graph.resources.get(addr.blockId);
+      if (node) await evaluator.outcome(node, await evaluator.formerModule(addr.module, node.config));
+    }
+    return this.#walk.secretKeys;
+  }
+
   /** Adds the hidden marks to the stored value of a whole block, or of an output. */
   async hide(node: Node, module: ModuleAddr, value: Value): Promise<Value> {
     return hideLike(this.#search.hide(value), await this.#valueOf(node, module));

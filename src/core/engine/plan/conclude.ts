@@ -9,7 +9,7 @@ import { knownOutputs, planOutputs } from './outputs.ts';
 import { checkPatternsMatch } from './patterns.ts';
 import { relevantAttributes } from './relevant.ts';
 import { plannedVariables } from './variables.ts';
-import { hideDestroyed, hideOldValues } from './hide.ts';
+import { hideDestroyed, hideMovedKeys, hideOldValues } from './hide.ts';
 
 /** Orders what the walk found, checks it as a whole, and makes the plan of it. */
 export async function conclude(draft: Draft): Promise<Plan> {
@@ -18,6 +18,7 @@ export async function conclude(draft: Draft): Promise<Plan> {
   if (context.stop.aborted) sink.error('Operation cancelled', 'The plan was interrupted, so it is incomplete.');
   const outputs = await hideDestroyed(draft, planOutputs(draft));
   hideOldValues(draft);
+  hideMovedKeys(draft);
   const changes = draft.changes.sort(compareChanges);
   const drift = options.mode === 'destroy' ? [] : draft.drift.sort(compareChanges);
   await checkWhole(draft);

@@ -8,6 +8,7 @@ import type { Node, Recall, ResourceNode } from '../../eval/index.ts';
 import { bookkeeper, type Bookkeeper } from '../bookkeeping.ts';
 import type { LiveObject } from '../objects.ts';
 import { SecretSearch } from '../secret-search.ts';
+import { StoredSecrets } from '../stored-secrets.ts';
 import type { Selection } from '../selection.ts';
 import { byResource, type InstancesByResource } from '../stored-values.ts';
 import type { Subject } from '../site.ts';
@@ -87,6 +88,7 @@ export class Draft {
   readonly #replacedPatterns: readonly Pattern[];
   readonly #settled: ReadonlySet<string>;
   readonly #earlierByResource: ReadonlyMap<string, readonly ResourceChange[]>;
+  #storedSecrets: StoredSecrets | undefined;
 
   constructor(walk: Walk, inputs: DraftInputs) {
     this.walk = walk;
@@ -121,6 +123,13 @@ export class Draft {
     if (deposed !== undefined) return;
     entryOf(this.#changesByResource, addr.resourceId, () => []).push(complete);
     this.#changesById.set(addr.id, complete);
+  }
+
+  /** Undefined if the state has no secret that has lost its mark. */
+  storedSecrets(): StoredSecrets | undefined {
+    if (!this.search.hasSources) return undefined;
+    const { context, graph } = this.walk;
+    return (this.#storedSecrets ??= StoredSecrets.of(context, graph, this.inputs.stored, this.options.variables));
   }
 
   noteHidden(addr: InstanceAddr, value: Value): void {

@@ -2,11 +2,11 @@
 import { groupBy } from '../../../base/index.ts';
 import { ROOT_MODULE, type InstanceAddr } from '../../../model/addrs/index.ts';
 import { type OutputChange, type ResourceChange } from '../../../model/plan/index.ts';
+import type { StoredInstance } from '../../../model/state/index.ts';
 import { markedPaths, type Value } from '../../../language/values/index.ts';
 import { hideLike } from '../hidden.ts';
 import type { Draft } from './draft.ts';
 import { nodesOf } from '../../eval/index.ts';
-import { StoredSecrets } from '../stored-secrets.ts';
 
 /** An old value is as secret as the one that takes its place. An instance that goes is like those that stay. */
 export function hideOldValues(draft: Draft): void {
@@ -33,14 +33,35 @@ export function hideOldValues(draft: Draft): void {
   }
 }
 
-/** A stored instance may have a secret for its key, even if its block is gone. */
+/** A stored instance may have a secret for its key, even if its block is gone or it has moved. */
 export function hideStoredKeys({ walk, search, inputs }: Draft): void {
   if (!search.hasSources) return;
-  for (const { addr } of inputs.stored.instances()) {
-    const steps = addr.module.steps.map(({ name, key }) => ({ name: `module.${name}`, key }));
-    for (const { name, key } of [...steps, { name: addr.resource.id, key: addr.key }])
-      if (typeof key === 'string' && search.occursIn(key)) walk.hideKeysOf(name);
+  for (const { addr } of [...inputs.stored.instances(), ...inputs.origins.values()])
+    for (const [block, key] of textKeys(addr)) if (search.occursIn(key)) walk.hideKeysOf(block);
+}
+
+/** A plan expands no block in a module instance that is gone, and a destroy only the blocks that it refreshes first. */
+export async function hideDoomedKeys(draft: Draft, doomed: readonly StoredInstance[]): Promise<void> {
+  const keyed = doomed.map(({ addr }) => addr).filter((addr) => textKeys(addr).length > 0);
+  const secrets = keyed.length > 0 && draft.storedSecrets();
+  if (secrets) for (const block of await secrets.secretKeys(keyed)) draft.walk.hideKeysOf(block);
+}
+
+/** A key that is secret at one end of a move is secret at the other. */
+export function hideMovedKeys({ walk, inputs }: Draft): void {
+  if (walk.secretKeys.size === 0) return;
+  for (const [id, origin] of inputs.origins) {
+    const keys = [origin, inputs.stored.get(id) ?? origin].flatMap(({ addr }) => textKeys(addr));
+    const secrets = keys.filter(([block]) => walk.secretKeys.has(block)).map(([, key]) => key);
+    for (const [block, key] of keys) if (secrets.includes(key)) walk.hideKeysOf(block);
   }
+}
+
+function textKeys({ module, resource, key }: InstanceAddr): (readonly [block: string, key: string])[] {
+  const steps = module.steps.map((step) => [`module.${step.name}`, step.key] as const);
+  return [...steps, [resource.id, key] as const].filter(
+    (step): step is [string, string] => typeof step[1] === 'string',
+  );
 }
 
 /**
@@ -48,11 +69,9 @@ export function hideStoredKeys({ walk, search, inputs }: Draft): void {
  * followed apart. Gives the outputs, with their marks.
  */
 export async function hideDestroyed(draft: Draft, outputs: readonly OutputChange[]): Promise<readonly OutputChange[]> {
-  const { walk, options, inputs } = draft;
+  const { walk, options } = draft;
   const going = [...draft.changes, ...draft.drift].filter(({ after }) => after.isNull);
-  const secrets =
-    (options.mode === 'destroy' || going.length > 0) &&
-    StoredSecrets.of(walk.context, walk.graph, inputs.stored, options.variables);
+  const secrets = (options.mode === 'destroy' || going.length > 0) && draft.storedSecrets();
   if (!secrets) return outputs;
   for (const { addr, before } of going)
     if (!draft.hidden.has(addr.id)) draft.noteHidden(addr, await secrets.hideObject(addr, before));

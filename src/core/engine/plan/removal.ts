@@ -11,6 +11,7 @@ import { selectForDestroy } from '../selection.ts';
 import { calmly } from '../retry.ts';
 import { about, type Subject } from '../site.ts';
 import type { Draft } from './draft.ts';
+import { hideDoomedKeys } from './hide.ts';
 import { priorObject } from './prior.ts';
 import { mayDestroy } from './protection.ts';
 
@@ -22,6 +23,7 @@ export async function planUndeclared(draft: Draft): Promise<void> {
     const { addr } = instances[0]!;
     const hasBlock = graph.resources.has(addr.blockId);
     if (hasBlock && (await evaluator.findModule(addr.module)) !== 'absent') return;
+    if (hasBlock) await hideDoomedKeys(draft, instances);
     if (!hasBlock && addr.resource.mode === 'managed') draft.undeclaredBlocks.set(addr.blockId, instances[0]!);
     const reasonFor = ({ addr: { id } }: StoredInstance): ActionReason => {
       if (hasBlock) return 'delete_because_no_module';
@@ -56,6 +58,7 @@ export async function planDestroy(draft: Draft): Promise<void> {
   const { stored, options, dependenciesOf } = draft.inputs;
   const isDoomed = selectForDestroy(draft.walk.graph, stored, options, dependenciesOf);
   const doomed = [...stored.instances()].filter(({ addr }) => addr.resource.mode === 'managed' && isDoomed(addr));
+  await hideDoomedKeys(draft, doomed);
   await Promise.all(
     doomed.map((one) =>
       planObjects(draft, draft.prior.get(one.addr.id) ?? one, [undefined, ...one.deposed.keys()], undefined),
