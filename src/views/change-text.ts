@@ -22,7 +22,9 @@ export function diffChange(change: ResourceChange, options: TextOptions, relevan
 }
 
 export function changeText(change: ResourceChange, diff: Diff, isDrift: boolean, pen: Pen): string {
-  const body = drawBody(diff, change.importing ? { ...pen, showsUnchanged: true } : pen);
+  // Both sides of a drift come from a state.
+  const own = isDrift ? { ...pen, trustsNewValues: false } : pen;
+  const body = drawBody(diff, change.importing ? { ...own, showsUnchanged: true } : own);
   const header = changeHeader(change, isDrift, pen);
   // Joining makes one flat string, where a template would keep every small piece of a large plan alive.
   return [header, actionSymbol(change.action, pen.colors), ' ', blockHeader(change.addr), ' ', body, '\n'].join('');

@@ -42,6 +42,7 @@ export function revealed(value: Value, { showSensitive }: TextOptions): Value {
 export function planPen(plan: Plan, options: TextOptions): Pen {
   return {
     ...newPen(options, new SecretSearch(plan.priorState, options.schemas, plan.changes)),
+    trustsNewValues: plan.hasTracedSecrets,
     secretKeys: secretKeysOf(plan, options),
     folding: TERMINAL_FOLDING,
   };

@@ -354,6 +354,19 @@ const PRINTING = [
       found.ours?.some((line) => line.includes('(sensitive value')),
   },
   {
+    reason: 'a computed attribute that repeats a secret is hidden',
+    at: /^text\.#/,
+    when: (found, { ours }) => {
+      const { before, after } = changeAt(found, ours)?.change ?? {};
+      const secrets = [before, after].flatMap((side) => side?.rule?.map(({ secret }) => secret) ?? []).filter(Boolean);
+      const repeatsSecret = (line) => {
+        const [, name] = line.match(/(\w+) += \(sensitive value\)/) ?? [];
+        return [before?.[name], after?.[name]].some((value) => secrets.includes(value));
+      };
+      return found.ours?.length > 0 && found.ours.every(repeatsSecret);
+    },
+  },
+  {
     reason: 'an empty string is told from null',
     at: /^text\.#/,
     when: (found, { ours, theirs }) => {

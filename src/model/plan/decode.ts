@@ -49,6 +49,7 @@ export function planFromJson(json: Json | undefined): Plan {
     priorState: priorStateOf(plan, outputs),
     owedReplacements: plan.texts('owed_replacements').map(instance),
     secretKeys: plan.texts('secret_keys'),
+    hasTracedSecrets: plan.flag('traced_secrets'),
     allowedDeletions: ifStored(plan.texts('allowed_deletions')),
     verdicts: ifStored(plan.objects('verdicts').map(verdictFromJson)),
     suggestedMoves: ifStored(

@@ -50,6 +50,7 @@ export function planToJson(plan: Plan): Json {
     ),
     owed_replacements: plan.owedReplacements?.map(({ id }) => id),
     secret_keys: plan.secretKeys,
+    traced_secrets: plan.hasTracedSecrets,
     allowed_deletions: plan.allowedDeletions,
     verdicts: plan.verdicts?.map(({ policyPlace, ...rest }) => ({ ...rest, policy_place: policyPlace })),
     suggested_moves: plan.suggestedMoves?.map((move) => ({ ...move })),

@@ -38,15 +38,16 @@ export class SecretTexts {
     return result;
   }
 
-  occursIn(text: string): boolean {
-    return !this.#matches(text).next().done;
+  occursIn(text: string, except?: ReadonlySet<string>): boolean {
+    for (const secret of this.#matches(text)) if (!except?.has(secret)) return true;
+    return false;
   }
 
   /** Marks each part that holds a secret as hidden. */
-  hide(value: Value): Value {
+  hide(value: Value, except?: ReadonlySet<string>): Value {
     if (this.#texts.size === 0 || !value.isPresent || isSecret(value)) return value;
-    if (ownTexts(value).some((text) => this.occursIn(text))) return value.withMarks([HIDDEN]);
-    return mapMembers(value, (member) => this.hide(member));
+    if (ownTexts(value).some((text) => this.occursIn(text, except))) return value.withMarks([HIDDEN]);
+    return mapMembers(value, (member) => this.hide(member, except));
   }
 
   /** The secrets that are in the parts without a mark. */

@@ -17,8 +17,9 @@ type PrimitiveDiff = Diff & { kind: 'primitive' };
 type Draw = (diff: Diff, pen: Pen) => string;
 
 /** `draw` is for the structure inside a string of JSON. */
-export function drawPrimitive(diff: PrimitiveDiff, pen: Pen, draw: Draw): string {
+export function drawPrimitive(diff: PrimitiveDiff, given: Pen, draw: Draw): string {
   const { before, after, edit } = diff;
+  const pen = isPlainlyShown(diff, given) ? { ...given, secrets: undefined } : given;
   const ending = (before ? nullSuffix(diff, pen) : '') + replacementNote(diff, pen);
   if (edit !== 'update' && isOneLiner(textOf(before ?? after), pen)) return literal(before ?? after, pen) + ending;
   const shown = edit === 'update' ? [before, after] : [before ?? after];
@@ -42,6 +43,12 @@ export function drawPrimitive(diff: PrimitiveDiff, pen: Pen, draw: Draw): string
     return sides.join(arrow) + ending + note;
   }
   return shown.map((side) => literal(side, pen)).join(arrow) + ending;
+}
+
+/** A secret may be a common word. Hiding a new value for that would blank the plan, and tell what the secret is. */
+function isPlainlyShown({ before, after, edit }: PrimitiveDiff, { secrets, trustsNewValues }: Pen): boolean {
+  if (!trustsNewValues || !secrets?.hasSources || !after || edit === 'same') return false;
+  return !secrets.occursIn(textOf(before), new Set(secrets.foundIn(after)));
 }
 
 /** No secret, no JSON, no line break, and nothing to fold. */

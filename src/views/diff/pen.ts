@@ -6,6 +6,8 @@ import type { Diff, Edit } from './model.ts';
 export interface Pen {
   readonly colors: Colors;
   readonly secrets: SecretSearch | undefined;
+  /** Whether a new value without a mark is known to be no secret, whatever its text. */
+  readonly trustsNewValues?: boolean | undefined;
   readonly secretKeys?: readonly string[] | undefined;
   /** False for a state, where nothing changes. */
   readonly hasSymbols: boolean;
@@ -29,8 +31,8 @@ export interface Folding {
 }
 
 export function deeper(pen: Pen, showsNull: boolean, showsUnchanged: boolean = pen.showsUnchanged): Pen {
-  const { colors, secrets, hasSymbols, depth, folding } = pen;
-  return { colors, secrets, hasSymbols, depth: depth + 1, showsUnchanged, showsNull, folding };
+  const { colors, secrets, trustsNewValues, hasSymbols, depth, folding } = pen;
+  return { colors, secrets, trustsNewValues, hasSymbols, depth: depth + 1, showsUnchanged, showsNull, folding };
 }
 
 /** The start of a line: its indentation and its symbol. */

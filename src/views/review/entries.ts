@@ -161,7 +161,8 @@ function changeEntries(plan: Plan, options: TextOptions, pen: Pen, record: PlanR
       ...placeOf(change),
       note: noteOn(change, pen),
       diff: () => draw(pen),
-      wholeDiff: () => draw({ ...pen, secrets: secrets(), showsUnchanged: true, folding: undefined }),
+      wholeDiff: () =>
+        draw({ ...pen, secrets: secrets(), trustsNewValues: false, showsUnchanged: true, folding: undefined }),
       ...(cause && { cause: () => causesText([cause], plan, options, secrets()) }),
     };
   });

@@ -38,6 +38,7 @@ export async function conclude(draft: Draft): Promise<Plan> {
     deferred: listDeferrals(draft),
     owedReplacements: draft.deferred.length > 0 ? owedReplacements(draft) : [],
     secretKeys: [...walk.secretKeys].sort(compareText),
+    hasTracedSecrets: options.mode === 'normal' && !inputs.selection.isPartial,
     relevantAttributes: needsRelevance ? relevantAttributes(draft, outputs) : [],
     checks: options.mode === 'destroy' ? walk.checkResults().map(undecided) : walk.checkResults(),
     priorState: prior,

@@ -10,6 +10,7 @@ import { checkPostconditions, checkPreconditions, evaluateConfig } from '../reso
 import type { Site } from '../site.ts';
 import { storedValue } from '../stored-values.ts';
 import type { Draft } from './draft.ts';
+import { hideFoundSecrets } from './found-secrets.ts';
 import { hasPendingDependency } from './pending.ts';
 
 /** Reads one instance of a data source, or plans to read it during apply. */
@@ -34,7 +35,7 @@ export async function planData(draft: Draft, node: ResourceNode, place: Place): 
 /** An early read depends on an object that a destroy or a refresh will never make, so its failure must not stop them. */
 async function readNow(draft: Draft, site: Site, config: Value, isEarly: boolean): Promise<Value | undefined> {
   const object = await readData(draft.walk, site, config, isEarly);
-  const state = object?.state;
+  const state = object && hideFoundSecrets(draft, object.state, config);
   const isChecked = site.node.resource.check !== undefined;
   if (object)
     draft.prior.setObject(
@@ -61,7 +62,8 @@ function readLater(draft: Draft, site: Site, config: Value, reason: ActionReason
 
 /** Another root module's plan changes what this reads. Its planned outputs stand in until the apply reads the real ones. */
 function readAfterUpstream(draft: Draft, site: Site, config: Value, planned: ObjectResponse): Value {
-  const value = markSecrets(planned.state, site.schema.block, { ...secretPaths(config), private: planned.private });
+  const marked = markSecrets(planned.state, site.schema.block, { ...secretPaths(config), private: planned.private });
+  const value = hideFoundSecrets(draft, marked, config);
   draft.prior.setObject(site.addr, undefined, site.home, undefined);
   planRead(draft, site, value, 'read_because_dependency_pending');
   return value;

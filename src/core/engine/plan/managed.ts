@@ -9,6 +9,7 @@ import { propose, type Proposal } from '../propose.ts';
 import { checkPostconditions, checkPreconditions, evaluateConfig } from '../resource-config.ts';
 import type { Site } from '../site.ts';
 import type { Draft } from './draft.ts';
+import { hideFoundSecrets, showPlainTexts } from './found-secrets.ts';
 import { importObject, pendingImport } from './imports.ts';
 import { priorObject, refreshObject, type Prior } from './prior.ts';
 import { mayDestroy } from './protection.ts';
@@ -71,13 +72,15 @@ async function planChange(draft: Draft, site: Site): Promise<Value | undefined> 
   if (!prior || !(await checkPreconditions(walk, site))) return undefined;
   if (prior !== 'gone' && draft.isSettled(site.addr)) {
     draft.add(unchanged(site, prior));
-    return prior.state;
+    return hideFoundSecrets(draft, prior.state);
   }
 
   const config = await evaluateConfig(walk, site.node, site.place);
   const forced = config && (await forcedReplacement(draft, site));
   if (!config || forced === 'failed') return undefined;
   const ignores = walk.context.rails?.ignored(site.addr);
+  const objectOf = (known: Prior): LiveObject | undefined =>
+    known && known !== 'gone' ? showPlainTexts(draft, site, known, config) : undefined;
   const proposeFrom = (known: Prior) =>
     propose(walk, site, config, objectOf(known), { forceReplace: forced !== undefined, ignores });
   let proposal = await proposeFrom(prior);
@@ -87,18 +90,15 @@ async function planChange(draft: Draft, site: Site): Promise<Value | undefined> 
   }
   if (!proposal) return undefined;
 
-  const action = recordChange(draft, site, objectOf(prior), proposal, forced);
+  const planned = hideFoundSecrets(draft, proposal.planned, config);
+  const action = recordChange(draft, site, objectOf(prior), { ...proposal, planned }, forced);
   if (action.includes('delete') && !(await mayDestroy(draft, site, site.place.module))) return undefined;
-  return (await checkPostconditions(walk, site, proposal.planned)) ? proposal.planned : undefined;
+  return (await checkPostconditions(walk, site, planned)) ? planned : undefined;
 }
 
 /** `-minimal-refresh` reads an object only once it looks as if it would change. */
 function needsLateRefresh({ options }: Draft, proposal: Proposal | undefined): boolean {
   return options.refresh === 'changed' && proposal !== undefined && proposal.action !== 'no-op';
-}
-
-function objectOf(prior: Prior): LiveObject | undefined {
-  return prior === 'gone' ? undefined : prior;
 }
 
 async function forcedReplacement(draft: Draft, site: Site): Promise<ActionReason | 'failed' | undefined> {

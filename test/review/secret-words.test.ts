@@ -1,0 +1,107 @@
+// A secret may be a common word, which then occurs in values that have nothing to do with it.
+import { expect, test } from 'vitest';
+import { requires } from '../lab.ts';
+import { workspace } from './workspace.ts';
+
+const SOURCES = {
+  terraform_data: 'resource "terraform_data" "source" { input = var.stage }',
+  'a provider that copies it': `data "external" "source" {
+    program = ["cat"]
+    query   = { stage = var.stage }
+  }`,
+};
+
+async function applied(context, text) {
+  requires(context, 'providers');
+  const folder = workspace(context.onTestFinished, {
+    'providers.tf': 'provider "null" {}',
+    'terraform.tfvars': 'stage = "production"',
+    'main.tf': `variable "stage" { sensitive = true }\n${text}`,
+  });
+  await folder.loam('init');
+  await folder.loam('apply', '-auto-approve');
+  return folder;
+}
+
+async function views(folder, ...flags) {
+  const plan = await folder.loam('plan', '-out=saved', ...flags);
+  return [plan, await folder.loam('show', 'saved'), await folder.loam('show', '-format=markdown', 'saved')];
+}
+
+const policy = (action) => `resource "null_resource" "policy" {
+  triggers = { text = jsonencode({ Action = "${action}", Resource = "production-logs" }) }
+}`;
+
+test.for(Object.keys(SOURCES))(
+  'a plan shows new values that share a word with a secret in %s',
+  async (name, context) => {
+    const folder = await applied(context, SOURCES[name]);
+    folder.write({ 'more.tf': `${policy('read')}\noutput "stage" { value = nonsensitive(var.stage) }` });
+    for (const text of await views(folder)) {
+      expect(text).toContain('Resource = "production-logs"');
+      expect(text).toContain('stage = "production"');
+    }
+    await folder.loam('apply', 'saved');
+    folder.write({ 'more.tf': policy('*') });
+    for (const text of await views(folder)) {
+      expect(text).toMatch(/Action += "read" -> "\*"/);
+      expect(text).toContain('stage = (sensitive value) -> null');
+    }
+  },
+);
+
+test('an unchanged object passes on a shared word in plain sight, and a secret hidden', async (context) => {
+  const folder = await applied(
+    context,
+    `${SOURCES.terraform_data}
+    resource "random_pet" "plain" { prefix = "production-logs" }
+    resource "null_resource" "both" { triggers = { plain = "production-db", secret = terraform_data.source.output } }`,
+  );
+  folder.write({
+    'more.tf': `resource "null_resource" "user" {
+        triggers = merge(null_resource.both.triggers, { id = random_pet.plain.id })
+      }`,
+  });
+  for (const text of await views(folder)) {
+    expect(text).toMatch(/"id" += "production-logs-/);
+    expect(text).toMatch(/"plain" += "production-db"/);
+    expect(text).toMatch(/"secret" += \(sensitive value\)/);
+  }
+});
+
+test('an old value is hidden when the new one no longer has the secret', async (context) => {
+  const user = (text) => `resource "null_resource" "user" { triggers = { url = "pg://${text}@db" } }`;
+  const folder = await applied(context, SOURCES.terraform_data);
+  folder.write({ 'more.tf': user('${terraform_data.source.output}') });
+  await folder.loam('apply', '-auto-approve');
+  folder.write({ 'more.tf': user('nobody') });
+  for (const text of await views(folder)) {
+    expect(text).toContain('null_resource.user');
+    expect(text).not.toContain('production');
+  }
+});
+
+test('a secret that a provider gives back is hidden, with what is made from it', async (context) => {
+  const folder = await applied(
+    context,
+    `${SOURCES.terraform_data}
+    resource "local_file" "written" {
+      filename = "written.txt"
+      content  = terraform_data.source.output
+    }
+    resource "random_pet" "named" { prefix = terraform_data.source.output }`,
+  );
+  folder.write({
+    'more.tf': `data "local_file" "read" { filename = "written.txt" }
+      resource "null_resource" "user" {
+        triggers = { read = upper(data.local_file.read.content), id = random_pet.named.id, plain = "ordinary" }
+      }`,
+  });
+  for (const flags of [[], ['-target=null_resource.user']]) {
+    for (const text of await views(folder, ...flags)) {
+      const [block] = text.match(/resource "null_resource" "user" \{[^}]*/);
+      expect(block).toContain('"ordinary"');
+      expect(block).not.toMatch(/production/i);
+    }
+  }
+});
