@@ -105,3 +105,29 @@ test('a secret that a provider gives back is hidden, with what is made from it',
     }
   }
 });
+
+test('a secret that is no common word is hidden even where no mark leads to it', async (context) => {
+  const folder = await applied(context, 'resource "terraform_data" "source" { input = sensitive("tr0ub4dor") }');
+  folder.write({
+    'written.txt': 'key=tr0ub4dor',
+    'more.tf': 'resource "null_resource" "user" { triggers = { read = file("written.txt") } }',
+  });
+  for (const text of await views(folder)) expect(text).toContain('"read" = (sensitive value)');
+});
+
+test("a remote state's secret is hidden in an object's id after Terraform has applied", async (context) => {
+  requires(context, 'terraform');
+  const folder = await applied(context, 'provider "random" {}');
+  folder.write({
+    'other/main.tf': 'output "stage" {\n value = "production"\n sensitive = true\n}',
+    'remote.tf': `data "terraform_remote_state" "other" {
+        backend = "local"
+        config  = { path = "other/terraform.tfstate" }
+      }
+      resource "random_pet" "named" { prefix = data.terraform_remote_state.other.outputs.stage }`,
+  });
+  await folder.loam('-chdir=other', 'apply', '-auto-approve');
+  await folder.terraform('apply', '-auto-approve');
+  folder.write({ 'more.tf': 'resource "null_resource" "user" { triggers = { name = random_pet.named.id } }' });
+  for (const text of await views(folder)) expect(text).toContain('"name" = (sensitive value)');
+});

@@ -167,7 +167,7 @@ export interface Plan {
   readonly owedReplacements?: readonly InstanceAddr[] | undefined;
   /** The blocks whose instance keys are made from a secret, like `aws_iam_user.all` or `module.team`. */
   readonly secretKeys?: readonly string[] | undefined;
-  /** Whether each secret in its new values has a mark, so that only its old values need a search. */
+  /** Whether each secret in its new values has a mark, so that a common word without one may be shown. */
   readonly hasTracedSecrets?: boolean | undefined;
   /** The protected objects that `-allow-destroy` lets it destroy. */
   readonly allowedDeletions?: readonly string[] | undefined;

@@ -8,6 +8,8 @@ export const MIN_LENGTH_INSIDE = 8;
 const MIN_DIGITS = 6;
 /** Hiding each letter or space that some secret consists of would leave nothing to read. */
 const SHORT_LENGTHS = [3, 4, 5, 6, 7];
+/** Up to three words or numbers, like `production`, `us-east-1` or an account's id. Only such a text turns up by chance. */
+const COMMON_TEXT = /^(?=.{1,20}$)(?:(?:[A-Z]?[a-z]+|[A-Z]+|\d+)(?:[-_. ]|$)){1,3}$/;
 const MAX_UNPACKED_BYTES = 16 << 20;
 
 /** The texts of some secrets, by which their copies are found. */
@@ -56,6 +58,15 @@ export class SecretTexts {
     for (const text of ownTexts(value)) yield* this.#matches(text);
     const members = value.isSequence ? value.items() : value.isMapping ? value.entries().values() : [];
     for (const member of members) yield* this.foundIn(member);
+  }
+
+  /** Those of them that are common words or names. */
+  commonIn(value: Value): Set<string> {
+    return new Set(Array.from(this.foundIn(value)).filter((text) => COMMON_TEXT.test(text)));
+  }
+
+  knowsAllOf(other: SecretTexts): boolean {
+    return other.all().every((text) => this.#texts.has(text));
   }
 
   *#matches(text: string): Generator<string> {

@@ -48,7 +48,8 @@ export function drawPrimitive(diff: PrimitiveDiff, given: Pen, draw: Draw): stri
 /** A secret may be a common word. Hiding a new value for that would blank the plan, and tell what the secret is. */
 function isPlainlyShown({ before, after, edit }: PrimitiveDiff, { secrets, trustsNewValues }: Pen): boolean {
   if (!trustsNewValues || !secrets?.hasSources || !after || edit === 'same') return false;
-  return !secrets.occursIn(textOf(before), new Set(secrets.foundIn(after)));
+  const words = secrets.commonIn(after);
+  return words.size > 0 && ![before, after].some((side) => secrets.occursIn(textOf(side), words));
 }
 
 /** No secret, no JSON, no line break, and nothing to fold. */

@@ -6,7 +6,7 @@ import type { Diff, Edit } from './model.ts';
 export interface Pen {
   readonly colors: Colors;
   readonly secrets: SecretSearch | undefined;
-  /** Whether a new value without a mark is known to be no secret, whatever its text. */
+  /** Whether a common word in a new value without a mark is known to be no secret. */
   readonly trustsNewValues?: boolean | undefined;
   readonly secretKeys?: readonly string[] | undefined;
   /** False for a state, where nothing changes. */

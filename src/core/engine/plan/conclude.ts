@@ -9,6 +9,7 @@ import { knownOutputs, planOutputs } from './outputs.ts';
 import { checkPatternsMatch } from './patterns.ts';
 import { relevantAttributes } from './relevant.ts';
 import { plannedVariables } from './variables.ts';
+import { hasTracedSecrets } from './found-secrets.ts';
 import { hideDestroyed, hideMovedKeys, hideOldValues } from './hide.ts';
 
 /** Orders what the walk found, checks it as a whole, and makes the plan of it. */
@@ -38,7 +39,7 @@ export async function conclude(draft: Draft): Promise<Plan> {
     deferred: listDeferrals(draft),
     owedReplacements: draft.deferred.length > 0 ? owedReplacements(draft) : [],
     secretKeys: [...walk.secretKeys].sort(compareText),
-    hasTracedSecrets: options.mode === 'normal' && !inputs.selection.isPartial,
+    hasTracedSecrets: hasTracedSecrets(draft),
     relevantAttributes: needsRelevance ? relevantAttributes(draft, outputs) : [],
     checks: options.mode === 'destroy' ? walk.checkResults().map(undecided) : walk.checkResults(),
     priorState: prior,
