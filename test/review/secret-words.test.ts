@@ -129,5 +129,8 @@ test("a remote state's secret is hidden in an object's id after Terraform has ap
   await folder.loam('-chdir=other', 'apply', '-auto-approve');
   await folder.terraform('apply', '-auto-approve');
   folder.write({ 'more.tf': 'resource "null_resource" "user" { triggers = { name = random_pet.named.id } }' });
-  for (const text of await views(folder)) expect(text).toContain('"name" = (sensitive value)');
+  for (const text of await views(folder)) {
+    expect(text).toContain('"name" = (sensitive value)');
+    expect(text).not.toContain('production');
+  }
 });

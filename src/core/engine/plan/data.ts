@@ -35,6 +35,8 @@ export async function planData(draft: Draft, node: ResourceNode, place: Place): 
 /** An early read depends on an object that a destroy or a refresh will never make, so its failure must not stop them. */
 async function readNow(draft: Draft, site: Site, config: Value, isEarly: boolean): Promise<Value | undefined> {
   const object = await readData(draft.walk, site, config, isEarly);
+  // Terraform stores no note of a remote state's secrets, so the objects that are refreshed next need these.
+  if (object && isRemoteState(site.addr)) draft.search.add(object.state);
   const state = object && hideFoundSecrets(draft, object.state, config);
   const isChecked = site.node.resource.check !== undefined;
   if (object)

@@ -30,8 +30,10 @@ export function showPlainTexts(
   return { ...object, state: markPaths(state.withoutMarkDeep('hidden'), kept, HIDDEN) };
 }
 
-/** Whether each secret in the new values has a mark. One that only the refresh has brought to light was not searched for. */
-export function hasTracedSecrets({ walk, options, inputs, prior, search }: Draft): boolean {
+/** Whether each secret in the new values has a mark. One that only the refresh has brought to light was not searched for from the start. */
+export function hasTracedSecrets({ walk, options, inputs, prior }: Draft): boolean {
   if (options.mode !== 'normal' || inputs.selection.isPartial) return false;
-  return search.knowsAllOf(new SecretSearch(prior, walk.context.schemas));
+  const { schemas } = walk.context;
+  const now = new SecretSearch(prior, schemas);
+  return !now.hasSources || new SecretSearch(inputs.stored, schemas).knowsAllOf(now);
 }
