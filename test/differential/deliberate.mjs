@@ -338,6 +338,17 @@ const STORING = [
   },
 ];
 
+/** Whether a text that is marked as sensitive also stands in the object without that mark. */
+function repeatsSecret({ before, after, before_sensitive, after_sensitive }) {
+  const texts = (value, mask) => {
+    if (typeof value === 'string') return [{ text: value, isMarked: mask === true }];
+    return Object.entries(value ?? {}).flatMap(([key, member]) => texts(member, mask === true || mask?.[key]));
+  };
+  const all = texts([before, after], [before_sensitive, after_sensitive]);
+  const secrets = all.filter(({ text, isMarked }) => isMarked && text.length >= 8);
+  return all.some(({ text, isMarked }) => !isMarked && secrets.some((secret) => text.includes(secret.text)));
+}
+
 const PRINTING = [
   {
     reason: 'an identity belongs to the object that exists',
@@ -356,15 +367,10 @@ const PRINTING = [
   {
     reason: 'a computed attribute that repeats a secret is hidden',
     at: /^text\.#/,
-    when: (found, { ours }) => {
-      const { before, after } = changeAt(found, ours)?.change ?? {};
-      const secrets = [before, after].flatMap((side) => side?.rule?.map(({ secret }) => secret) ?? []).filter(Boolean);
-      const repeatsSecret = (line) => {
-        const [, name] = line.match(/(\w+) += \(sensitive value\)/) ?? [];
-        return [before?.[name], after?.[name]].some((value) => secrets.includes(value));
-      };
-      return found.ours?.length > 0 && found.ours.every(repeatsSecret);
-    },
+    when: (found, { ours }) =>
+      found.ours?.length > 0 &&
+      found.ours.every((line) => /\(sensitive value\)|# At least one attribute|# so its contents/.test(line)) &&
+      repeatsSecret(changeAt(found, ours)?.change ?? {}),
   },
   {
     reason: 'an empty string is told from null',
