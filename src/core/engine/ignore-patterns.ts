@@ -1,5 +1,6 @@
 // `ignore_changes` in `loam.hcl`, whose paths may have wildcards and may lead into any value.
-import { mapMembers, tryConvert, Value } from '../../language/values/index.ts';
+import { entryOf } from '../../base/index.ts';
+import { hashKey, mapMembers, tryConvert, Value } from '../../language/values/index.ts';
 import { fitsStep, type AttributePattern } from '../../model/addrs/index.ts';
 import { sameValue } from './objects.ts';
 
@@ -12,14 +13,9 @@ export function restorePattern(prior: Value, config: Value, [step, ...rest]: Att
     return restoreKeys(prior, config, fits);
   if (!config.isPresent || !prior.isPresent) return config;
 
-  const unpaired = new Set(prior.isSequence ? prior.items() : []);
-  const counterpart = (member: Value, key: string | number): Value | undefined => {
-    if (config.kind !== 'set')
-      return typeof key === 'string' ? prior.get(key) : prior.isSequence ? prior.items()[key] : undefined;
-    // A set's items have no place, so each is paired with one that differs only in what is ignored.
-    const found = [...unpaired].find((old) => isCoveredBy(restorePattern(old, member, rest), old));
-    return found && unpaired.delete(found) ? found : undefined;
-  };
+  const items = prior.isSequence ? prior.items() : [];
+  const counterpart: (member: Value, key: string | number) => Value | undefined =
+    config.kind === 'set' ? pairing(items, rest) : (_, key) => (typeof key === 'string' ? prior.get(key) : items[key]);
   return mapMembers(config, (member, key) => {
     const before = fits(key) ? counterpart(member, key) : undefined;
     if (!before) return member;
@@ -29,6 +25,36 @@ export function restorePattern(prior: Value, config: Value, [step, ...rest]: Att
       ? restored
       : (tryConvert(restored, member.type) ?? member);
   });
+}
+
+/** A set's items have no place, so each is paired with an unused one that differs only in what is ignored. */
+function pairing(stored: readonly Value[], ignored: AttributePattern): (member: Value) => Value | undefined {
+  const unused = new Set(stored);
+  const byLeaf = new Map<string, Set<Value>>();
+  const having = (leaf: string): Set<Value> => entryOf(byLeaf, leaf, () => new Set<Value>());
+  for (const item of stored) for (const leaf of leavesOf(item)) having(leaf).add(item);
+  return (member) => {
+    // Its partner has all its leaves. Going by the rarest spares comparing every pair.
+    let candidates = unused;
+    for (const leaf of leavesOf(member, ignored)) if (having(leaf).size < candidates.size) candidates = having(leaf);
+    for (const item of candidates) {
+      if (!isCoveredBy(restorePattern(item, member, ignored), item)) continue;
+      unused.delete(item);
+      for (const leaf of leavesOf(item)) having(leaf).delete(item);
+      return item;
+    }
+    return undefined;
+  };
+}
+
+/** A text for each known primitive in a value, with the names that lead to it. */
+function* leavesOf(value: Value, except?: AttributePattern, names: string = ''): Generator<string> {
+  if (except?.length === 0 || !value.isPresent) return;
+  if (!value.isSequence && !value.isMapping) return yield names + hashKey(value);
+  for (const [key, member] of value.isSequence ? value.items().entries() : value.entries()) {
+    const inside = except && fitsStep(except[0]!, key) ? except.slice(1) : undefined;
+    yield* leavesOf(member, inside, typeof key === 'string' ? `${names}${key}.` : names);
+  }
 }
 
 /** Ignoring a key also ignores its coming and going. */
