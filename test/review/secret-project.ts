@@ -52,11 +52,11 @@ const STEPS = [
   (x) => `templatestring(local.template, { x = ${x} })`,
 ];
 
-/** From a string to a value of any shape. */
+/** From a string to a value of any shape. Plain parts are words: a letter may be a split secret's, and the search hides it then. */
 const SHAPES = [
   (x) => x,
-  (x) => `{ plain = "p", secret = ${x} }`,
-  (x) => `["p", ${x}]`,
+  (x) => `{ plain = "plain", secret = ${x} }`,
+  (x) => `["plain", ${x}]`,
   (x) => `toset([${x}])`,
   (x) => `{ (${x}) = true }`,
   (x) => `length(${x})`,
@@ -77,7 +77,7 @@ locals { template = "[$\${x}]" }
 resource "terraform_data" "text" { input = var.secret }
 resource "terraform_data" "fixed" { input = var.id }
 resource "terraform_data" "pin" { input = var.pin }
-resource "terraform_data" "parts" { input = { user = "u", password = var.secret, list = ["a", var.secret] } }
+resource "terraform_data" "parts" { input = { user = "someone", password = var.secret, list = ["plain", var.secret] } }
 resource "terraform_data" "keyed" { input = { (var.secret) = 1 } }
 resource "terraform_data" "second_hand" { input = md5(terraform_data.text.output) }
 module "vault" {
