@@ -134,3 +134,39 @@ test("a remote state's secret is hidden in an object's id after Terraform has ap
     expect(text).not.toContain('production');
   }
 });
+
+test('a key that for_each gives in plain sight is shown, until no for_each explains it', async (context) => {
+  const stages = (keys, size) => `resource "null_resource" "stage" {
+    for_each = toset(${keys})
+    triggers = { size = ${size} }
+  }`;
+  const folder = await applied(context, SOURCES.terraform_data);
+  folder.write({ 'more.tf': stages('["production", "staging"]', 1) });
+  await folder.loam('apply', '-auto-approve');
+  folder.write({ 'more.tf': stages('["production", "staging"]', 2) });
+  for (const text of await views(folder)) expect(text).toContain('null_resource.stage["production"]');
+  for (const more of [stages('[terraform_data.source.output]', 2), stages('["staging"]', 1), '']) {
+    folder.write({ 'more.tf': more });
+    const text = await folder.loam('plan');
+    expect(text).toContain('null_resource.stage[(sensitive value)]');
+    expect(text).not.toContain('production');
+  }
+});
+
+test('a later round of -converge shows a shared word, and hides what is made from the secret', async (context) => {
+  const folder = await applied(context, `${SOURCES.terraform_data}\nprovider "random" {}`);
+  folder.write({
+    'more.tf': `resource "random_pet" "plain" { prefix = "production-logs" }
+      resource "null_resource" "both" {
+        triggers = { plain = "production", loud = "production-\${upper(terraform_data.source.output)}" }
+      }
+      resource "null_resource" "late" {
+        count    = min(1, length(random_pet.plain.id))
+        triggers = { bucket = random_pet.plain.id, copy = null_resource.both.triggers.loud }
+      }`,
+  });
+  const text = await folder.loam('apply', '-converge', '-auto-approve');
+  expect(text).toContain('Planning again');
+  expect(text).toMatch(/"bucket" += "production-logs-/);
+  expect(text).toMatch(/"copy" += \(sensitive value\)/);
+});

@@ -1,5 +1,5 @@
 // Carries the hidden mark to what has none of its own, because it comes from a state or from a provider.
-import { Diagnostics } from '../../base/index.ts';
+import { Diagnostics, type Awaitable } from '../../base/index.ts';
 import { inputValues, type Place, type ResourceNode } from '../eval/index.ts';
 import { hidePassedSecrets } from '../../model/provider/index.ts';
 import { decodeBody } from '../../model/schema/index.ts';
@@ -34,11 +34,15 @@ export function hideLike(value: Value, other: Value): Value {
 export async function hideLikeArguments(walk: Walk, node: ResourceNode, place: Place, object: Value): Promise<Value> {
   const inputs = [...inputValues(node, place.module), place.instance?.eachValue];
   if (!inputs.some((input) => input?.containsMark('hidden'))) return object;
-  const { block } = node.schema!;
-  const config = await walk.evaluator.within(place, (scope) =>
-    decodeBody(node.resource.body, block, scope, new Diagnostics()),
+  const config = await quietConfig(walk, node, place);
+  return config ? hidePassedSecrets(node.schema!.block, hideLike(object, config)) : object;
+}
+
+/** A block's arguments, for their marks alone: their errors concern nobody. */
+export function quietConfig(walk: Walk, node: ResourceNode, place: Place): Awaitable<Value | undefined> {
+  return walk.evaluator.within(place, (scope) =>
+    decodeBody(node.resource.body, node.schema!.block, scope, new Diagnostics()),
   );
-  return config ? hidePassedSecrets(block, hideLike(object, config)) : object;
 }
 
 /** A provider copies an import's id, or its parts, into the object. */

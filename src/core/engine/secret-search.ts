@@ -2,6 +2,7 @@ import type { Schemas } from '../eval/index.ts';
 import type { Plan, ResourceChange } from '../../model/plan/index.ts';
 import {
   copiedSecrets,
+  isRemoteState,
   MIN_LENGTH_INSIDE,
   REMOTE_STATE,
   SecretTexts,
@@ -42,6 +43,8 @@ export class SecretSearch extends SecretTexts {
         for (const object of instance.deposed.values()) this.#addStored(instance, object, schemas);
     }
     for (const { addr, before, after } of changes) {
+      // In a run over many root modules, a remote state's outputs may be in the plan alone.
+      if (isRemoteState(addr)) this.add(after.get('outputs') ?? Value.NULL);
       if (addr.resource.type !== 'terraform_data') continue;
       this.add(before.withoutMarkDeep('hidden'));
       this.add(after.withoutMarkDeep('hidden'));

@@ -65,8 +65,9 @@ export class SecretTexts {
     return new Set(Array.from(this.foundIn(value)).filter((text) => COMMON_TEXT.test(text)));
   }
 
-  knowsAllOf(other: SecretTexts): boolean {
-    return other.all().every((text) => this.#texts.has(text));
+  /** For an object that a provider gave. A common word does not count if the block's own arguments show it. */
+  hideUnexplained(object: Value, config: Value | undefined): Value {
+    return this.hide(object, config && this.commonIn(config));
   }
 
   *#matches(text: string): Generator<string> {

@@ -96,13 +96,13 @@ async function read(run: Run, site: Site): Promise<Value | undefined> {
   const { walk } = run;
   const config = (await checkPreconditions(walk, site)) ? await evaluateConfig(walk, site.node, site.place) : undefined;
   const object = config && (await readData(walk, site, config));
-  if (!object) return undefined;
-  const { state } = object;
+  if (!config || !object) return undefined;
+  const state = run.hideFoundSecrets(site.addr, object.state, config);
   await run.store(
     site.addr,
     undefined,
     site.home,
-    encodeObject({ ...object, tainted: false }, site.schema, NO_BOOKKEEPING),
+    encodeObject({ ...object, state, tainted: false }, site.schema, NO_BOOKKEEPING),
   );
   return (await checkPostconditions(walk, site, state)) ? state : undefined;
 }

@@ -1,9 +1,12 @@
+import type { Value } from '../../../language/values/index.ts';
+import { isRemoteState } from '../../../model/provider/index.ts';
 import type { InstanceAddr } from '../../../model/addrs/index.ts';
 import { type ActionEvent, groupBy } from '../../../base/index.ts';
 import { resourceDependencies } from '../../eval/index.ts';
 import type { ActionInvocation, Plan, ResourceChange } from '../../../model/plan/index.ts';
 import type { ProviderPlace, State, StoredObject } from '../../../model/state/index.ts';
 import { bookkeeper, type Bookkeeper } from '../bookkeeping.ts';
+import { SecretSearch } from '../secret-search.ts';
 import { select } from '../selection.ts';
 import type { Walk } from '../walk.ts';
 import type { Recorder } from './recorder.ts';
@@ -19,12 +22,14 @@ export class Run {
   /** Where each create-before-destroy replacement has put its old object, by address. */
   readonly deposedKeys = new Map<string, string>();
   readonly #invocations: ReadonlyMap<string, ActionInvocation[]>;
+  readonly #search: SecretSearch;
 
   constructor(walk: Walk, plan: Plan, recorder: Recorder) {
     this.walk = walk;
     this.plan = plan;
     this.state = plan.priorState.clone();
     this.recorder = recorder;
+    this.#search = new SecretSearch(plan.priorState, walk.context.schemas, plan.changes);
     this.changes = new Map(
       plan.changes.filter(({ deposed }) => deposed === undefined).map((change) => [change.addr.id, change]),
     );
@@ -38,6 +43,13 @@ export class Run {
 
   invocations(event: ActionEvent, addr: InstanceAddr, deposed?: string): readonly ActionInvocation[] {
     return this.#invocations.get(momentKey(event, addr, deposed)) ?? [];
+  }
+
+  /** As in the plan, for an object that a provider has just made or read. It may bring a secret that was unknown then. */
+  hideFoundSecrets(addr: InstanceAddr, object: Value, config: Value): Value {
+    if (isRemoteState(addr)) this.#search.add(object);
+    if (addr.resource.type === 'terraform_data') this.#search.add(object.withoutMarkDeep('hidden'));
+    return this.#search.hideUnexplained(object, config);
   }
 
   /** Stores or removes an object, and waits until that is safe. */

@@ -21,8 +21,9 @@ export async function write(run: Run, site: Site, change: ResourceChange): Promi
       ? await evaluateConfig(walk, site.node, site.place)
       : undefined;
     const proposal = config && (await propose(walk, site, config, prior, asPlanned(change)));
-    if (!proposal || !keepsToPlan(run, site, change, proposal) || walk.context.stop.aborted) return undefined;
-    const value = await carryOut(run, site, change, prior, proposal);
+    if (!config || !proposal || !keepsToPlan(run, site, change, proposal) || walk.context.stop.aborted)
+      return undefined;
+    const value = await carryOut(run, site, change, config, prior, proposal);
     return value && (await checkPostconditions(walk, site, value)) ? value : undefined;
   });
 }
@@ -66,6 +67,7 @@ async function carryOut(
   run: Run,
   site: Site,
   change: ResourceChange,
+  config: Value,
   prior: LiveObject | undefined,
   proposal: Proposal,
 ): Promise<Value | undefined> {
@@ -82,9 +84,10 @@ async function carryOut(
   emit({ type: 'apply-start', addr, step, value: before });
   // A change of sensitivity alone is no business of the provider's.
   const isMarksOnly = prior !== undefined && sameValue(before, proposal.planned);
-  const { object, isClean } = isMarksOnly
+  const { object: given, isClean } = isMarksOnly
     ? { object: { ...prior, state: proposal.planned }, isClean: true }
     : await askUntilDone(run, site, change, prior, proposal);
+  const object = given && { ...given, state: run.hideFoundSecrets(addr, given.state, config) };
   const mustProvision =
     isClean && step === 'create' && node.resource.provisioners.some(({ when }) => when === 'create');
 

@@ -3,22 +3,26 @@ import { compareText, type CheckResult, type Diagnostics } from '../../../base/i
 import type { ActionInvocation, OutputChange, Plan, ResourceChange } from '../../../model/plan/index.ts';
 import { sameInstance, type StoredInstance } from '../../../model/state/index.ts';
 import { schedule } from '../apply/schedule.ts';
+import { SecretSearch } from '../secret-search.ts';
 import { checkNoTriggerIsLost, holdBackMoves, listDeferrals } from './deferral.ts';
 import type { Draft } from './draft.ts';
 import { knownOutputs, planOutputs } from './outputs.ts';
 import { checkPatternsMatch } from './patterns.ts';
 import { relevantAttributes } from './relevant.ts';
 import { plannedVariables } from './variables.ts';
-import { hasTracedSecrets } from './found-secrets.ts';
-import { hideDestroyed, hideMovedKeys, hideOldValues } from './hide.ts';
+import { hasTracedSecrets, hideMissedSecrets, missedSecrets } from './found-secrets.ts';
+import { hideDestroyed, hideLateKeys, hideMovedKeys, hideOldValues } from './hide.ts';
 
 /** Orders what the walk found, checks it as a whole, and makes the plan of it. */
 export async function conclude(draft: Draft): Promise<Plan> {
   const { walk, options, inputs, prior } = draft;
   const { sink, context, graph } = walk;
   if (context.stop.aborted) sink.error('Operation cancelled', 'The plan was interrupted, so it is incomplete.');
-  const outputs = await hideDestroyed(draft, planOutputs(draft));
+  const secrets = new SecretSearch(prior, context.schemas, draft.changes);
+  const missed = missedSecrets(draft, secrets);
+  const outputs = hideMissedSecrets(draft, missed, await hideDestroyed(draft, planOutputs(draft)));
   hideOldValues(draft);
+  hideLateKeys(draft, secrets, missed);
   hideMovedKeys(draft);
   const changes = draft.changes.sort(compareChanges);
   const drift = options.mode === 'destroy' ? [] : draft.drift.sort(compareChanges);
@@ -39,7 +43,7 @@ export async function conclude(draft: Draft): Promise<Plan> {
     deferred: listDeferrals(draft),
     owedReplacements: draft.deferred.length > 0 ? owedReplacements(draft) : [],
     secretKeys: [...walk.secretKeys].sort(compareText),
-    hasTracedSecrets: hasTracedSecrets(draft),
+    hasTracedSecrets: hasTracedSecrets(draft, secrets),
     relevantAttributes: needsRelevance ? relevantAttributes(draft, outputs) : [],
     checks: options.mode === 'destroy' ? walk.checkResults().map(undecided) : walk.checkResults(),
     priorState: prior,

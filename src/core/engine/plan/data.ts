@@ -37,7 +37,9 @@ async function readNow(draft: Draft, site: Site, config: Value, isEarly: boolean
   const object = await readData(draft.walk, site, config, isEarly);
   // Terraform stores no note of a remote state's secrets, so the objects that are refreshed next need these.
   if (object && isRemoteState(site.addr)) draft.search.add(object.state);
-  const state = object && hideFoundSecrets(draft, object.state, config);
+  const state = object && hideFoundSecrets(draft, site, object.state, config);
+  // The apply does not read it again, and takes its marks from the plan.
+  if (state) draft.noteHidden(site.addr, state);
   const isChecked = site.node.resource.check !== undefined;
   if (object)
     draft.prior.setObject(
@@ -65,7 +67,8 @@ function readLater(draft: Draft, site: Site, config: Value, reason: ActionReason
 /** Another root module's plan changes what this reads. Its planned outputs stand in until the apply reads the real ones. */
 function readAfterUpstream(draft: Draft, site: Site, config: Value, planned: ObjectResponse): Value {
   const marked = markSecrets(planned.state, site.schema.block, { ...secretPaths(config), private: planned.private });
-  const value = hideFoundSecrets(draft, marked, config);
+  draft.search.add(marked);
+  const value = hideFoundSecrets(draft, site, marked, config);
   draft.prior.setObject(site.addr, undefined, site.home, undefined);
   planRead(draft, site, value, 'read_because_dependency_pending');
   return value;

@@ -34,6 +34,13 @@ export interface GeneratedResource {
   readonly generatedConfig: string;
 }
 
+/** What a block gave to those that read it, and the arguments that may explain a word in it. */
+interface SearchedObject {
+  readonly addr: InstanceAddr;
+  readonly value: Value;
+  readonly config: Value | undefined;
+}
+
 /** By block, what must wait for a later round because a deferred object depends on what it would delete. */
 export type HeldBack = ReadonlyMap<string, 'removals' | 'everything'>;
 
@@ -69,6 +76,8 @@ export class Draft {
   /** The import ids that are made from a secret, by address. They stay secret once the object is imported. */
   readonly secretIds = new Map<string, string>();
   readonly search: SecretSearch;
+  /** To search again once all secrets are known. Undefined where none is to be expected, which saves their memory. */
+  readonly searched: SearchedObject[] | undefined;
   /** Each object is read once, by its address and deposed key. */
   readonly refreshes = new Map<string, Promise<LiveObject | 'gone' | undefined>>();
   /** The search for each block's objects that no module instance declares any more. */
@@ -96,6 +105,10 @@ export class Draft {
     this.options = inputs.options;
     this.prior = inputs.stored.clone();
     this.search = new SecretSearch(inputs.stored, walk.context.schemas);
+    const mayPassSecrets = [...walk.graph.resources.values()].some(({ resource }) =>
+      ['terraform_data', 'terraform_remote_state'].includes(resource.addr.type),
+    );
+    this.searched = this.search.hasSources || mayPassSecrets ? [] : undefined;
     this.storedByResource = byResource(inputs.stored);
     this.bookkeeping = bookkeeper(walk, inputs.selection.hasNode);
     const { earlier = [] } = inputs.options;

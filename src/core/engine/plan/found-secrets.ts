@@ -1,14 +1,18 @@
 // A plan searches what it gets from the state or a provider for the texts of stored secrets. A secret may be a common word,
 // and such a word does not count in a block whose own arguments show it: there it stands by chance, or on purpose.
-import { HIDDEN, markedPaths, markPaths, valueAtPath, type Path, type Value } from '../../../language/values/index.ts';
+import { HIDDEN, markedPaths, markPaths, valueAtPath, Value, type Path } from '../../../language/values/index.ts';
+import type { OutputChange, ResourceChange } from '../../../model/plan/index.ts';
+import { hidePassedSecrets, SecretTexts } from '../../../model/provider/index.ts';
+import { hideLike, quietConfig } from '../hidden.ts';
 import type { LiveObject } from '../objects.ts';
-import { SecretSearch } from '../secret-search.ts';
-import type { Subject } from '../site.ts';
+import type { Site, Subject } from '../site.ts';
 import type { Draft } from './draft.ts';
 
 /** A provider may give back a secret that no mark leads to, as when a data source reads what a resource wrote. */
-export function hideFoundSecrets({ search }: Draft, value: Value, config?: Value): Value {
-  return search.hasSources ? search.hide(value, config && search.commonIn(config)) : value;
+export function hideFoundSecrets(draft: Draft, { addr }: Subject, object: Value, config: Value | undefined): Value {
+  const value = draft.search.hideUnexplained(object, config);
+  draft.searched?.push({ addr, value, config });
+  return value;
 }
 
 /** A stored object is searched before its arguments are known. This shows again what they explain. */
@@ -30,10 +34,47 @@ export function showPlainTexts(
   return { ...object, state: markPaths(state.withoutMarkDeep('hidden'), kept, HIDDEN) };
 }
 
-/** Whether each secret in the new values has a mark. One that only the refresh has brought to light was not searched for from the start. */
-export function hasTracedSecrets({ walk, options, inputs, prior }: Draft): boolean {
-  if (options.mode !== 'normal' || inputs.selection.isPartial) return false;
-  const { schemas } = walk.context;
-  const now = new SecretSearch(prior, schemas);
-  return !now.hasSources || new SecretSearch(inputs.stored, schemas).knowsAllOf(now);
+/** An object that an earlier round has settled is not planned again, so its marks must come from its arguments. */
+export async function settledValue(draft: Draft, site: Site, object: LiveObject): Promise<Value> {
+  const { walk, search } = draft;
+  const config = search.hasSources ? await quietConfig(walk, site.node, site.place) : undefined;
+  if (!config) return hideFoundSecrets(draft, site, object.state, undefined);
+  const { state } = showPlainTexts(draft, site, object, config);
+  return hideFoundSecrets(draft, site, hidePassedSecrets(site.schema.block, hideLike(state, config)), config);
+}
+
+/**
+ * A secret may come to light only during the plan, after an object that has it was searched. No mark leads from there to
+ * the values that were made from it, so these texts count everywhere, even if they are common words.
+ */
+export function missedSecrets(draft: Draft, all: SecretTexts): SecretTexts {
+  const missed = new SecretTexts();
+  for (const { value, config } of all.hasSources ? (draft.searched ?? []) : []) {
+    const found = [...all.foundIn(value)];
+    const plain = found.length > 0 && config ? all.commonIn(config) : undefined;
+    for (const text of found) if (!plain?.has(text)) missed.add(Value.string(text), true);
+  }
+  return missed;
+}
+
+/** Gives the outputs, with their marks. */
+export function hideMissedSecrets(
+  draft: Draft,
+  missed: SecretTexts,
+  outputs: readonly OutputChange[],
+): readonly OutputChange[] {
+  if (!missed.hasSources) return outputs;
+  const hide = <T extends ResourceChange | OutputChange>(change: T): T => ({
+    ...change,
+    before: missed.hide(change.before),
+    after: missed.hide(change.after),
+  });
+  for (const list of [draft.changes, draft.drift]) list.forEach((change, at) => (list[at] = hide(change)));
+  for (const { addr, value } of draft.searched ?? []) draft.noteHidden(addr, missed.hide(value));
+  return outputs.map(hide);
+}
+
+/** Whether each common word without a mark in a new value is there on purpose. */
+export function hasTracedSecrets({ options, inputs, searched }: Draft, all: SecretTexts): boolean {
+  return options.mode === 'normal' && !inputs.selection.isPartial && (searched !== undefined || !all.hasSources);
 }

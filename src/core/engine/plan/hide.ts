@@ -3,9 +3,12 @@ import { groupBy } from '../../../base/index.ts';
 import { ROOT_MODULE, type InstanceAddr } from '../../../model/addrs/index.ts';
 import { type OutputChange, type ResourceChange } from '../../../model/plan/index.ts';
 import type { StoredInstance } from '../../../model/state/index.ts';
-import { markedPaths, type Value } from '../../../language/values/index.ts';
+import { markedPaths, Value } from '../../../language/values/index.ts';
 import { hideLike } from '../hidden.ts';
+import type { SecretTexts } from '../../../model/provider/index.ts';
+import type { Walk } from '../walk.ts';
 import type { Draft } from './draft.ts';
+import { hasTracedSecrets } from './found-secrets.ts';
 import { nodesOf } from '../../eval/index.ts';
 
 /** An old value is as secret as the one that takes its place. An instance that goes is like those that stay. */
@@ -33,11 +36,42 @@ export function hideOldValues(draft: Draft): void {
   }
 }
 
-/** A stored instance may have a secret for its key, even if its block is gone or it has moved. */
-export function hideStoredKeys({ walk, search, inputs }: Draft): void {
+/**
+ * A stored instance may have a secret for its key, even if its block is gone or it has moved. A plan that expands every
+ * block lets a common word pass for now, since a `for_each` may give it in plain sight.
+ */
+export function hideStoredKeys({ walk, search, inputs, options }: Draft): void {
   if (!search.hasSources) return;
-  for (const { addr } of [...inputs.stored.instances(), ...inputs.origins.values()])
-    for (const [block, key] of textKeys(addr)) if (search.occursIn(key)) walk.hideKeysOf(block);
+  const expandsAll = options.mode === 'normal' && !inputs.selection.isPartial;
+  for (const { addr } of inputs.stored.instances())
+    for (const one of [addr, inputs.origins.get(addr.id)?.addr ?? addr])
+      hideFoundKeys(walk, search, one, expandsAll ? addr : undefined);
+}
+
+/** No `for_each` explains the key of an instance that is no longer declared. */
+export function hideOrphanKeys({ walk, search }: Draft, addr: InstanceAddr): void {
+  if (search.hasSources) hideFoundKeys(walk, search, addr, undefined);
+}
+
+/** Searches the keys again, for the secrets that came to light during the plan too. */
+export function hideLateKeys(draft: Draft, all: SecretTexts, missed: SecretTexts): void {
+  if (!all.hasSources) return;
+  const { walk, inputs, changes } = draft;
+  const isTraced = hasTracedSecrets(draft, all);
+  const managed = [...inputs.stored.instances()].filter(({ addr }) => addr.resource.mode === 'managed');
+  for (const { addr } of [...managed, ...changes]) {
+    const isDeclared = isTraced && draft.changeOf(addr)?.after.isPresent;
+    for (const one of [addr, inputs.origins.get(addr.id)?.addr ?? addr]) {
+      hideFoundKeys(walk, all, one, isDeclared ? addr : undefined);
+      hideFoundKeys(walk, missed, one, undefined);
+    }
+  }
+}
+
+/** The common words in the keys of `declared` do not count. If they are made from a secret, their marks hide them. */
+function hideFoundKeys(walk: Walk, search: SecretTexts, addr: InstanceAddr, declared: InstanceAddr | undefined): void {
+  const plain = declared && search.commonIn(Value.tuple(textKeys(declared).map(([, key]) => Value.string(key))));
+  for (const [block, key] of textKeys(addr)) if (search.occursIn(key, plain)) walk.hideKeysOf(block);
 }
 
 /** A plan expands no block in a module instance that is gone, and a destroy only the blocks that it refreshes first. */

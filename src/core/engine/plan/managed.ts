@@ -9,7 +9,7 @@ import { propose, type Proposal } from '../propose.ts';
 import { checkPostconditions, checkPreconditions, evaluateConfig } from '../resource-config.ts';
 import type { Site } from '../site.ts';
 import type { Draft } from './draft.ts';
-import { hideFoundSecrets, showPlainTexts } from './found-secrets.ts';
+import { hideFoundSecrets, settledValue, showPlainTexts } from './found-secrets.ts';
 import { importObject, pendingImport } from './imports.ts';
 import { priorObject, refreshObject, type Prior } from './prior.ts';
 import { mayDestroy } from './protection.ts';
@@ -72,7 +72,7 @@ async function planChange(draft: Draft, site: Site): Promise<Value | undefined> 
   if (!prior || !(await checkPreconditions(walk, site))) return undefined;
   if (prior !== 'gone' && draft.isSettled(site.addr)) {
     draft.add(unchanged(site, prior));
-    return hideFoundSecrets(draft, prior.state);
+    return settledValue(draft, site, prior);
   }
 
   const config = await evaluateConfig(walk, site.node, site.place);
@@ -90,7 +90,7 @@ async function planChange(draft: Draft, site: Site): Promise<Value | undefined> 
   }
   if (!proposal) return undefined;
 
-  const planned = hideFoundSecrets(draft, proposal.planned, config);
+  const planned = hideFoundSecrets(draft, site, proposal.planned, config);
   const action = recordChange(draft, site, objectOf(prior), { ...proposal, planned }, forced);
   if (action.includes('delete') && !(await mayDestroy(draft, site, site.place.module))) return undefined;
   return (await checkPostconditions(walk, site, planned)) ? planned : undefined;

@@ -6,12 +6,10 @@ import type { StoredOutput } from '../../../model/state/index.ts';
 import { onlyHidden, Value } from '../../../language/values/index.ts';
 import { sameValue } from '../objects.ts';
 import type { Draft } from './draft.ts';
-import { hideFoundSecrets } from './found-secrets.ts';
 import { hideLike } from '../hidden.ts';
 
 /** The changes to root outputs, once the walk is over. One that was not reached keeps its stored value. */
-export function planOutputs(draft: Draft): OutputChange[] {
-  const { walk, inputs, prior, options } = draft;
+export function planOutputs({ walk, inputs, prior, options, search }: Draft): OutputChange[] {
   const { stored, selection } = inputs;
   const declared = nodesOf(walk.graph, walk.graph.root).outputs;
   const isDestroy = options.mode === 'destroy';
@@ -22,7 +20,7 @@ export function planOutputs(draft: Draft): OutputChange[] {
     changes.push({
       name,
       action: 'delete',
-      before: hideFoundSecrets(draft, before.value),
+      before: search.hide(before.value),
       after: Value.NULL,
       sensitive: before.sensitive,
     });
@@ -32,7 +30,7 @@ export function planOutputs(draft: Draft): OutputChange[] {
     if (outcome?.status !== 'ok' || (options.isRefreshCommand && !outcome.value.isWhollyKnown)) continue;
     const after = { value: onlyHidden(outcome.value), sensitive: node.output.sensitive };
     const old = stored.outputs.get(name);
-    const before = old && { ...old, value: hideLike(hideFoundSecrets(draft, old.value, after.value), after.value) };
+    const before = old && { ...old, value: hideLike(search.hideUnexplained(old.value, after.value), after.value) };
     changes.push(outputChange(name, before, after));
     // As in the peers, the prior state already holds each output that is known.
     if (after.value.isWhollyKnown && !after.value.isNull) prior.outputs.set(name, { ...old, ...after });

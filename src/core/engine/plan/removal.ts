@@ -11,7 +11,7 @@ import { selectForDestroy } from '../selection.ts';
 import { calmly } from '../retry.ts';
 import { about, type Subject } from '../site.ts';
 import type { Draft } from './draft.ts';
-import { hideDoomedKeys } from './hide.ts';
+import { hideDoomedKeys, hideOrphanKeys } from './hide.ts';
 import { priorObject } from './prior.ts';
 import { mayDestroy } from './protection.ts';
 
@@ -45,6 +45,7 @@ export async function planOrphan(draft: Draft, instance: StoredInstance, reason:
     draft.prior.remove(instance.addr.id);
     return true;
   }
+  hideOrphanKeys(draft, instance.addr);
   // A destroy plans every object itself, once the walk has refreshed the declared ones.
   if (draft.options.mode === 'destroy') return true;
   return planObjects(draft, instance, [undefined, ...instance.deposed.keys()], reason);

@@ -1,0 +1,112 @@
+// A secret may reach a value without a mark leading there, before the state knows of it or after the plan is made.
+import { expect, test } from 'vitest';
+import { requires } from '../lab.ts';
+import { workspace } from './workspace.ts';
+
+const SOURCE = `variable "password" { sensitive = true }
+  resource "terraform_data" "source" { input = var.password }`;
+const READ = 'data "local_file" "read" { filename = "password.txt" }';
+const user = (name) => `resource "null_resource" "${name}" {
+  triggers = { url = "pg://app:\${data.local_file.read.content}@db" }
+  provisioner "local-exec" { command = "echo \${data.local_file.read.content}" }
+}`;
+const password = (text) => ({ 'terraform.tfvars': `password = "${text}"`, 'password.txt': text });
+
+async function initialized(context, files) {
+  requires(context, 'providers');
+  const folder = workspace(context.onTestFinished, {
+    'providers.tf': 'provider "null" {}\nprovider "local" {}\nprovider "random" {}',
+    'main.tf': SOURCE,
+    ...password('Winter-2026'),
+    ...files,
+  });
+  await folder.loam('init');
+  return folder;
+}
+
+async function planAndApply(folder, ...flags) {
+  const plan = await folder.loam('plan', '-out=saved', ...flags);
+  return [plan, await folder.loam('show', '-format=markdown', 'saved'), await folder.loam('apply', 'saved')].join('\n');
+}
+
+test('a passphrase that a data source gives is hidden when it is new, and when it is rotated', async (context) => {
+  const keyed = 'resource "null_resource" "keyed" { for_each = toset([data.local_file.read.content]) }';
+  const folder = await initialized(context, { 'more.tf': `${READ}\n${user('first')}\n${keyed}` });
+  const first = await planAndApply(folder);
+  expect(first).toContain('"url" = (sensitive value)');
+  expect(first).not.toContain('Winter');
+  folder.write({ ...password('Spring-2027'), 'more.tf': `${READ}\n${user('second')}` });
+  const second = await planAndApply(folder);
+  expect(second).toContain('null_resource.second: Creation complete');
+  expect(second).not.toMatch(/Winter|Spring/);
+});
+
+test('a new secret is hidden as a number and as the key of a map', async (context) => {
+  const folder = await initialized(context, {
+    ...password('48151623'),
+    'more.tf': `${READ}
+      resource "null_resource" "user" { triggers = { (data.local_file.read.content) = "admin" } }
+      output "pin" { value = tonumber(data.local_file.read.content) }`,
+  });
+  const text = await planAndApply(folder);
+  expect(text).toContain('pin = (sensitive value)');
+  expect(text).not.toContain('48151623');
+});
+
+test('a new secret that is a common word leaves the first plan readable', async (context) => {
+  const folder = await initialized(context, {
+    ...password('production'),
+    'more.tf': 'resource "null_resource" "policy" { triggers = { bucket = "production-logs" } }',
+  });
+  expect(await folder.loam('plan')).toContain('"bucket" = "production-logs"');
+});
+
+test('an apply hides what its plan found, and what providers give back meanwhile', async (context) => {
+  const folder = await initialized(context);
+  await folder.loam('apply', '-auto-approve');
+  folder.write({
+    'more.tf': `${READ}\n${user('user')}
+      resource "random_pet" "named" { prefix = terraform_data.source.output }
+      data "local_file" "later" {
+        filename   = "password.txt"
+        depends_on = [random_pet.named]
+      }
+      output "early" { value = upper("\${data.local_file.read.content}\${random_pet.named.length}\${null_resource.user.id}") }
+      output "later" { value = upper(data.local_file.later.content) }`,
+  });
+  const text = await planAndApply(folder);
+  expect(text).toContain('early = (sensitive value)');
+  expect(text).not.toMatch(/winter/i);
+  expect(await folder.loam('output', '-raw', 'later')).toBe('WINTER-2026');
+});
+
+test("a changing upstream's secret is hidden after Terraform has applied", async (context) => {
+  requires(context, 'providers');
+  requires(context, 'terraform');
+  const backend = 'terraform {\n backend "local" {}\n}';
+  const secret = 'data.terraform_remote_state.vault.outputs.password';
+  const folder = workspace(context.onTestFinished, {
+    'vault/main.tf': `${backend}\noutput "password" {\n value = "Winter-2026"\n sensitive = true\n}`,
+    'app/main.tf': `${backend}
+      data "terraform_remote_state" "vault" {
+        backend = "local"
+        config  = { path = "../vault/terraform.tfstate" }
+      }
+      resource "random_pet" "named" { prefix = ${secret} }`,
+    'app/more.tf': `resource "null_resource" "gone" {
+        for_each = toset([${secret}])
+        triggers = { password = ${secret} }
+      }`,
+  });
+  await folder.loam('init', '-recursive');
+  await folder.loam('-chdir=vault', 'apply', '-auto-approve');
+  await folder.terraform('-chdir=app', 'apply', '-auto-approve');
+  folder.write({
+    'vault/more.tf': 'output "more" { value = 1 }',
+    'app/more.tf': 'resource "null_resource" "user" { triggers = { name = random_pet.named.id } }',
+  });
+  expect(await folder.loam('plan', '-recursive', '-out=saved')).not.toContain('id=Winter');
+  const text = await folder.loam('show', 'saved');
+  expect(text).toContain('null_resource.gone[(sensitive value)] will be destroyed');
+  expect(text).not.toContain('Winter');
+});
