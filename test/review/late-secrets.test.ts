@@ -96,17 +96,54 @@ test("a changing upstream's secret is hidden after Terraform has applied", async
     'app/more.tf': `resource "null_resource" "gone" {
         for_each = toset([${secret}])
         triggers = { password = ${secret} }
-      }`,
+      }
+      resource "random_pet" "freed" { prefix = ${secret} }`,
   });
   await folder.loam('init', '-recursive');
   await folder.loam('-chdir=vault', 'apply', '-auto-approve');
   await folder.terraform('-chdir=app', 'apply', '-auto-approve');
   folder.write({
     'vault/more.tf': 'output "more" { value = 1 }',
-    'app/more.tf': 'resource "null_resource" "user" { triggers = { name = random_pet.named.id } }',
+    'app/more.tf': `resource "null_resource" "user" { triggers = { name = random_pet.named.id } }
+      resource "random_pet" "freed" { prefix = "plain" }`,
   });
-  expect(await folder.loam('plan', '-recursive', '-out=saved')).not.toContain('id=Winter');
+  for (const flags of [[], ['-destroy'], ['-refresh-only']]) {
+    const alone = await folder.loam('-chdir=app', 'plan', ...flags);
+    expect(alone).toContain('null_resource.gone[(sensitive value)]: Refreshing state');
+    expect(alone).not.toContain('Winter');
+  }
+  expect(await folder.loam('plan', '-recursive', '-out=saved')).not.toContain('Winter');
   const text = await folder.loam('show', 'saved');
   expect(text).toContain('null_resource.gone[(sensitive value)] will be destroyed');
   expect(text).not.toContain('Winter');
+});
+
+test.for([
+  ['depends_on', 'depends_on = [terraform_data.user]'],
+  ['count', 'count = length(terraform_data.user)'],
+  ['a removed block', 'depends_on = [module.old]'],
+])('a refresh does not wait for a remote state that now waits for it, by %s', async ([, link], context) => {
+  const reader = (extra) => `module "reader" {\n source = "./reader"\n ${extra}\n}`;
+  const folder = workspace(context.onTestFinished, {
+    'vault/main.tf': 'output "name" { value = "a" }',
+    'reader/main.tf': `data "terraform_remote_state" "vault" {
+        backend = "local"
+        config  = { path = "vault/terraform.tfstate" }
+      }
+      output "name" { value = data.terraform_remote_state.vault.outputs.name }`,
+    'old/main.tf': 'variable "name" { default = "" }\nresource "terraform_data" "gone" { input = var.name }',
+    'main.tf': `${reader('')}
+      module "old" {\n source = "./old"\n name = module.reader.name\n}
+      resource "terraform_data" "user" {\n count = 1\n input = module.reader.name\n}`,
+  });
+  await folder.loam('-chdir=vault', 'apply', '-auto-approve');
+  await folder.loam('init');
+  await folder.loam('apply', '-auto-approve');
+  folder.write({
+    'old/main.tf': '',
+    'main.tf': `${reader(link)}
+      module "old" { source = "./old" }
+      resource "terraform_data" "user" {\n count = 1\n input = "a"\n}`,
+  });
+  expect(await folder.loam('plan')).toContain('Plan: 0 to add, 0 to change, 1 to destroy.');
 });

@@ -1,6 +1,7 @@
 // A secret may be a common word, which then occurs in values that have nothing to do with it.
 import { expect, test } from 'vitest';
 import { requires } from '../lab.ts';
+import { startMoto } from '../support/servers.mjs';
 import { workspace } from './workspace.ts';
 
 const SOURCES = {
@@ -169,4 +170,33 @@ test('a later round of -converge shows a shared word, and hides what is made fro
   expect(text).toContain('Planning again');
   expect(text).toMatch(/"bucket" += "production-logs-/);
   expect(text).toMatch(/"copy" += \(sensitive value\)/);
+});
+
+test('a secret that has the region and the account leaves ARNs readable, but for a secret name', async (context) => {
+  requires(context, 'moto_server', 'providers');
+  const moto = await startMoto();
+  context.onTestFinished(moto.stop);
+  const config = (name) => `provider "aws" {
+      region = "us-east-1"
+      endpoints {
+        sns = "${moto.url}"
+        sts = "${moto.url}"
+      }
+    }
+    resource "terraform_data" "source" {
+      input = sensitive({ region = "us-east-1", account = "123456789012", name = "${name}" })
+    }
+    resource "aws_sns_topic" "plain" { name = "alerts" }
+    resource "aws_sns_topic" "secret" { name = terraform_data.source.output.name }`;
+  const folder = workspace(context.onTestFinished, { 'main.tf': config('Winter-2026') });
+  await folder.loam('init');
+  await folder.loam('apply', '-auto-approve');
+  folder.write({
+    'main.tf': config('Spring-2027'),
+    'more.tf': 'resource "terraform_data" "policy" { input = jsonencode({ Resource = aws_sns_topic.plain.arn }) }',
+  });
+  const text = await folder.loam('plan');
+  expect(text).toContain('Resource = "arn:aws:sns:us-east-1:123456789012:alerts"');
+  expect(text).toContain('aws_sns_topic.secret must be replaced');
+  expect(text).not.toMatch(/Winter|Spring/);
 });

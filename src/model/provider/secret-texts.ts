@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { entryOf } from '../../base/index.ts';
-import { containsSecret, formatNumber, HIDDEN, isSecret, mapMembers, type Value } from '../../language/values/index.ts';
+import { containsSecret, formatNumber, HIDDEN, isSecret, mapMembers, Value } from '../../language/values/index.ts';
 
 /** A shorter secret turns up inside other texts by chance, so it is hidden only where it is the whole value. */
 export const MIN_LENGTH_INSIDE = 8;
@@ -65,9 +65,13 @@ export class SecretTexts {
     return new Set(Array.from(this.foundIn(value)).filter((text) => COMMON_TEXT.test(text)));
   }
 
-  /** For an object that a provider gave. A common word does not count if the block's own arguments show it. */
+  /** The common words that a provider's object has for a plain reason: its arguments show them, or they say where it is. */
+  explainedIn(object: Value, config: Value | undefined): Set<string> {
+    return this.commonIn(Value.tuple([config ?? Value.NULL, ...locationOf(object).map((text) => Value.string(text))]));
+  }
+
   hideUnexplained(object: Value, config: Value | undefined): Value {
-    return this.hide(object, config && this.commonIn(config));
+    return this.#texts.size === 0 ? object : this.hide(object, this.explainedIn(object, config));
   }
 
   *#matches(text: string): Generator<string> {
@@ -125,6 +129,15 @@ function unpacked(text: string): string {
   } catch {
     return '';
   }
+}
+
+/** Its region and account, which come from the provider's settings. The rest of an ARN may be made from an argument. */
+function locationOf(object: Value): string[] {
+  const [region = '', arn = ''] = ['region', 'arn'].map((name) => {
+    const member = object.isPresent ? object.get(name) : undefined;
+    return member?.isPresent ? textOf(member) : '';
+  });
+  return [region, ...arn.split(':').slice(3, 5)];
 }
 
 function ownTexts(value: Value): string[] {

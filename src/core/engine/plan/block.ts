@@ -16,6 +16,7 @@ import { planData } from './data.ts';
 import type { Draft } from './draft.ts';
 import { checkImportKeys } from './imports.ts';
 import { planManaged } from './managed.ts';
+import { learnRemoteSecrets } from './remote-secrets.ts';
 import { planDeposed, planOrphan } from './removal.ts';
 
 /** Plans one block in one module instance: the instances that it declares, and the stored ones that it does not. */
@@ -47,6 +48,8 @@ export async function planBlock(draft: Draft, node: ResourceNode, module: Module
   }
   warnOfKeylessReplace(draft, node, address, expansion);
   if (!checkImportKeys(draft, node, address, expansion)) return FAILED;
+  const learning = learnRemoteSecrets(draft, draft.storedByResource.get(address));
+  if (learning) await learning;
 
   const declared = eachInstance(walk, node, module, expansion, (instance) =>
     planInstance(draft, node, { module, instance }),

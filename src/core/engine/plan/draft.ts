@@ -80,6 +80,8 @@ export class Draft {
   readonly searched: SearchedObject[] | undefined;
   /** Each object is read once, by its address and deposed key. */
   readonly refreshes = new Map<string, Promise<LiveObject | 'gone' | undefined>>();
+  /** The remote states that are read before a refresh, by block. */
+  readonly earlyReads = new Map<string, Promise<void>>();
   /** The search for each block's objects that no module instance declares any more. */
   readonly orphanSearches = new Map<string, Promise<unknown>[]>();
   /** The managed blocks that only the state has, each with one of its selected instances. */

@@ -23,7 +23,7 @@ export async function draftPlan(context: EngineContext, graph: RefGraph, inputs:
     walkRules(inputs, () => draft),
   );
   const draft: Draft = new Draft(walk, inputs);
-  hideStoredKeys(draft);
+  hideStoredKeys(draft, inputs.stored.instances());
   await walk.run(async () => {
     await planBlocksAndOrphans(draft);
     await planGenerated(draft);

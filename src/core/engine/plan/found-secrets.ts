@@ -1,5 +1,5 @@
 // A plan searches what it gets from the state or a provider for the texts of stored secrets. A secret may be a common word,
-// and such a word does not count in a block whose own arguments show it: there it stands by chance, or on purpose.
+// and such a word does not count in an object that explains it: there it stands by chance, or on purpose.
 import { HIDDEN, markedPaths, markPaths, valueAtPath, Value, type Path } from '../../../language/values/index.ts';
 import type { OutputChange, ResourceChange } from '../../../model/plan/index.ts';
 import { hidePassedSecrets, SecretTexts } from '../../../model/provider/index.ts';
@@ -24,7 +24,7 @@ export function showPlainTexts(
 ): LiveObject {
   const { state } = object;
   if (!state.containsMark('hidden') || secretIds.has(addr.id)) return object;
-  const plain = search.commonIn(config);
+  const plain = search.explainedIn(state, config);
   if (plain.size === 0) return object;
   const isExplained = (path: Path): boolean => {
     const found = [...search.foundIn(valueAtPath(state, path)!.unmarkedDeep())];
@@ -51,7 +51,7 @@ export function missedSecrets(draft: Draft, all: SecretTexts): SecretTexts {
   const missed = new SecretTexts();
   for (const { value, config } of all.hasSources ? (draft.searched ?? []) : []) {
     const found = [...all.foundIn(value)];
-    const plain = found.length > 0 && config ? all.commonIn(config) : undefined;
+    const plain = found.length > 0 ? all.explainedIn(value, config) : undefined;
     for (const text of found) if (!plain?.has(text)) missed.add(Value.string(text), true);
   }
   return missed;

@@ -40,10 +40,10 @@ export function hideOldValues(draft: Draft): void {
  * A stored instance may have a secret for its key, even if its block is gone or it has moved. A plan that expands every
  * block lets a common word pass for now, since a `for_each` may give it in plain sight.
  */
-export function hideStoredKeys({ walk, search, inputs, options }: Draft): void {
+export function hideStoredKeys({ walk, search, inputs, options }: Draft, instances: Iterable<StoredInstance>): void {
   if (!search.hasSources) return;
   const expandsAll = options.mode === 'normal' && !inputs.selection.isPartial;
-  for (const { addr } of inputs.stored.instances())
+  for (const { addr } of instances)
     for (const one of [addr, inputs.origins.get(addr.id)?.addr ?? addr])
       hideFoundKeys(walk, search, one, expandsAll ? addr : undefined);
 }

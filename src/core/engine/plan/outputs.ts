@@ -30,7 +30,10 @@ export function planOutputs({ walk, inputs, prior, options, search }: Draft): Ou
     if (outcome?.status !== 'ok' || (options.isRefreshCommand && !outcome.value.isWhollyKnown)) continue;
     const after = { value: onlyHidden(outcome.value), sensitive: node.output.sensitive };
     const old = stored.outputs.get(name);
-    const before = old && { ...old, value: hideLike(search.hideUnexplained(old.value, after.value), after.value) };
+    const before = old && {
+      ...old,
+      value: hideLike(search.hide(old.value, search.commonIn(after.value)), after.value),
+    };
     changes.push(outputChange(name, before, after));
     // As in the peers, the prior state already holds each output that is known.
     if (after.value.isWhollyKnown && !after.value.isNull) prior.outputs.set(name, { ...old, ...after });

@@ -16,6 +16,15 @@ export async function hasPendingDependency(draft: Draft, { node, addr }: Site): 
   return entryOf(draft.pendingRemovals, node, () => hasPendingRemoval(draft, node, withAllBehind));
 }
 
+/** Whether neither a node nor anything that it needs waits for a managed object's plan, or for a removal. */
+export function isIndependent(draft: Draft, node: Node): boolean {
+  return [...upstreamOf([node])].every(
+    (one) =>
+      one.kind !== 'resource' ||
+      (one.resource.addr.mode === 'data' && awaitedNodes(draft, one).withAllBehind.length === 0),
+  );
+}
+
 /**
  * It waits for the resources that it names, for all behind a module that it depends on, and for all behind the
  * `depends_on` of a module that it is in or reads whole. A value that arrives through a local does not delay it, unless

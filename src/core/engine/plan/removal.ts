@@ -14,6 +14,7 @@ import type { Draft } from './draft.ts';
 import { hideDoomedKeys, hideOrphanKeys } from './hide.ts';
 import { priorObject } from './prior.ts';
 import { mayDestroy } from './protection.ts';
+import { learnRemoteSecrets } from './remote-secrets.ts';
 
 /** Plans the stored objects whose block or module instance is gone. An expansion that failed or is unknown leaves them be. */
 export async function planUndeclared(draft: Draft): Promise<void> {
@@ -29,6 +30,7 @@ export async function planUndeclared(draft: Draft): Promise<void> {
       if (hasBlock) return 'delete_because_no_module';
       return draft.inputs.origins.has(id) ? 'delete_because_no_move_target' : 'delete_because_no_resource_config';
     };
+    await learnRemoteSecrets(draft, instances);
     await Promise.all(instances.map((instance) => planOrphan(draft, instance, reasonFor(instance))));
   };
   for (const all of draft.storedByResource.values()) {
