@@ -200,3 +200,28 @@ test('a secret that has the region and the account leaves ARNs readable, but for
   expect(text).toContain('aws_sns_topic.secret must be replaced');
   expect(text).not.toMatch(/Winter|Spring/);
 });
+
+test("a secret that equals an attribute's name hides no object, and that name does not explain it", async (context) => {
+  const folder = await applied(context, 'provider "local" {}');
+  folder.write({
+    'terraform.tfvars': 'stage = "filename"',
+    'stage.txt': 'filename',
+    'more.tf': `${SOURCES.terraform_data}
+      resource "local_file" "note" {
+        count    = 1
+        filename = "note.txt"
+        content  = "ordinary"
+      }
+      data "local_file" "read" { filename = "stage.txt" }
+      resource "null_resource" "user" { triggers = { read = data.local_file.read.content } }`,
+  });
+  const first = await folder.loam('apply', '-auto-approve');
+  expect(first).toMatch(/content += "ordinary"/);
+  expect(first).toMatch(/"read" = \(sensitive value\)/);
+  expect(first).toMatch(/note\[0\]: Creation complete after \w+ \[id=\w+\]/);
+  expect(await folder.loam('plan', '-replace=null_resource.user')).not.toContain('"filename"');
+  for (const text of await views(folder, '-destroy')) {
+    expect(text).toMatch(/content += "ordinary" -> null/);
+    expect(text).not.toContain('"filename"');
+  }
+});

@@ -25,3 +25,7 @@ test.each([true, false])('a provider may show what its own schema calls sensitiv
   const search = searchOf({ given: 'password-one', result: 'password-one' }, ['given'], block);
   expect(search.occursIn('password-one')).toBe(!sensitive);
 });
+
+test("an attribute's name is no copy of a secret", () => {
+  expect(searchOf({ password: 'password' }, ['password']).occursIn('the password policy')).toBe(false);
+});

@@ -95,7 +95,7 @@ export class SecretSearch extends SecretTexts {
     if (given.length === 0) return;
     const object = impliedValue(parseJson(attributes));
     const paths = given.map((path) => pathInJson(object, path));
-    const secrets = copiedSecrets(markPaths(object, paths, SENSITIVE));
+    const secrets = copiedSecrets(markPaths(object, paths, SENSITIVE), block);
     if (secrets) this.hasSources = true;
     for (const secret of new Set(secrets)) this.add(Value.string(secret), true);
   }

@@ -2,6 +2,7 @@ import { Diagnostics } from '../../base/index.ts';
 import type { InstanceAddr, InstanceKey, ModuleAddr } from '../../model/addrs/index.ts';
 import {
   formerInstance,
+  repetitionKind,
   type InputValue,
   type ModuleInstance,
   type Node,
@@ -9,8 +10,9 @@ import {
   type RefGraph,
   type ResourceNode,
 } from '../eval/index.ts';
+import { impliedType } from '../../model/schema/index.ts';
 import type { State } from '../../model/state/index.ts';
-import { HIDDEN, mapMembers, Value } from '../../language/values/index.ts';
+import { HIDDEN, mapMembers, mapOf, Value, type Type } from '../../language/values/index.ts';
 import type { EngineContext } from './context.ts';
 import { hideLike, hideLikeArguments } from './hidden.ts';
 import { SecretSearch } from './secret-search.ts';
@@ -65,7 +67,7 @@ export class StoredSecrets {
 
   /** Adds the hidden marks to the stored value of a whole block, or of an output. */
   async hide(node: Node, module: ModuleAddr, value: Value): Promise<Value> {
-    return hideLike(this.#search.hide(value), await this.#valueOf(node, module));
+    return hideLike(this.#search.hide(value, declaredType(node)), await this.#valueOf(node, module));
   }
 
   async hideObject(addr: InstanceAddr, object: Value): Promise<Value> {
@@ -87,7 +89,7 @@ export class StoredSecrets {
   }
 
   async #resource(node: ResourceNode, module: ModuleInstance): Promise<Outcome> {
-    const whole = this.#search.hide(storedBlockValue(node, module, this.#stored));
+    const whole = this.#search.hide(storedBlockValue(node, module, this.#stored), declaredType(node));
     const expansion = whole.isPresent ? (await this.#walk.expand(node, module))?.expansion : undefined;
     const objects = new Map<InstanceKey, Value>();
     for (const instance of expansion?.instances ?? []) {
@@ -97,6 +99,13 @@ export class StoredSecrets {
     const value = objects.get(undefined) ?? mapMembers(whole, (object, key) => objects.get(key) ?? object);
     return { status: 'ok', value: expansion?.hasSecretKeys ? value.withMarks([HIDDEN]) : value };
   }
+}
+
+/** Of a whole block. The search takes any collection for any other. */
+function declaredType(node: Node): Type | undefined {
+  if (node.kind !== 'resource' || !node.schema) return undefined;
+  const type = impliedType(node.schema.block);
+  return ['count', 'for_each'].includes(repetitionKind(node.resource)) ? mapOf(type) : type;
 }
 
 function objectAt(block: Value, key: InstanceKey): Value | undefined {

@@ -7,11 +7,13 @@ import {
   mapMembers,
   markedPaths,
   markPaths,
+  objectOf,
   type Path,
+  type Type,
   type Value,
 } from '../../language/values/index.ts';
-import { isSingle, nestsOf, type BlockSchema } from '../schema/index.ts';
-import { MIN_LENGTH_INSIDE, SecretTexts } from './secret-texts.ts';
+import { impliedType, isSingle, nestsOf, type BlockSchema } from '../schema/index.ts';
+import { memberType, MIN_LENGTH_INSIDE, SecretTexts } from './secret-texts.ts';
 
 /** They name the object, or show a value on purpose, as an SSM parameter's `insecure_value` does. */
 const PUBLIC_ATTRIBUTES = ['id', 'arn', 'self_link', 'region', 'insecure_value'];
@@ -53,19 +55,19 @@ export function hideComputedCopies(block: BlockSchema | undefined, object: Value
   for (const source of sources) texts.add(source);
   // A document can come back in another notation, as Helm's YAML does in JSON, where no search would find it.
   const hasDocument = sources.some((source) => holdsSecretDocument(source));
-  return mapComputed(block, hidden, (value, isSettable) =>
-    texts.hide(hasDocument && !isSettable ? hideDocuments(value) : value),
+  return mapComputed(block, hidden, (value, type, isSettable) =>
+    texts.hide(hasDocument && !isSettable ? hideDocuments(value) : value, type),
   );
 }
 
 /**
- * For an object whose schema is not at hand: the texts of its secrets that it repeats in a part without a mark.
+ * For an object whose schema may not be at hand: the texts of its secrets that it repeats in a part without a mark.
  * Undefined if it can have no copy at all. A document may have one that no search finds.
  */
-export function copiedSecrets(object: Value): string[] | undefined {
+export function copiedSecrets(object: Value, block: BlockSchema | undefined): string[] | undefined {
   const texts = textsToFindIn(object);
   texts.add(object);
-  const found = [...texts.foundIn(object)];
+  const found = [...texts.foundIn(object, block ? impliedType(block) : objectOf([]))];
   return found.length > 0 || holdsSecretDocument(object) ? found : undefined;
 }
 
@@ -79,13 +81,18 @@ function textsToFindIn(object: Value): SecretTexts {
 }
 
 /** Changes each value that the provider may fill in, at any depth. */
-function mapComputed(block: BlockSchema, object: Value, change: (value: Value, isSettable: boolean) => Value): Value {
+function mapComputed(
+  block: BlockSchema,
+  object: Value,
+  change: (value: Value, type: Type, isSettable: boolean) => Value,
+): Value {
   return mapMembers(object, (value, key) => {
     const [attribute, nest] = [block.attributes.get(String(key)), nestsOf(block).get(String(key))];
     if (attribute?.sensitive || isSecret(value)) return value;
     const inNested = (one: Value): Value => (isSecret(one) ? one : mapComputed(nest!.block, one, change));
     const inner = !nest ? value : isSingle(nest.nesting) ? inNested(value) : mapMembers(value, inNested);
-    return attribute?.computed || nest?.block.computed ? change(inner, attribute?.optional ?? true) : inner;
+    if (!attribute?.computed && !nest?.block.computed) return inner;
+    return change(inner, memberType(impliedType(block), key), attribute?.optional ?? true);
   });
 }
 

@@ -1,6 +1,16 @@
 import { gunzipSync } from 'node:zlib';
 import { entryOf } from '../../base/index.ts';
-import { containsSecret, formatNumber, HIDDEN, isSecret, mapMembers, Value } from '../../language/values/index.ts';
+import {
+  containsSecret,
+  DYNAMIC,
+  formatNumber,
+  HIDDEN,
+  isCollection,
+  isSecret,
+  mapMembers,
+  Value,
+  type Type,
+} from '../../language/values/index.ts';
 
 /** A shorter secret turns up inside other texts by chance, so it is hidden only where it is the whole value. */
 export const MIN_LENGTH_INSIDE = 8;
@@ -45,33 +55,33 @@ export class SecretTexts {
     return false;
   }
 
-  /** Marks each part that holds a secret as hidden. */
-  hide(value: Value, except?: ReadonlySet<string>): Value {
+  /** Marks each part that holds a secret as hidden. The attribute names in `declared`, a schema's type, are not searched. */
+  hide(value: Value, declared: Type = DYNAMIC, except?: ReadonlySet<string>): Value {
     if (this.#texts.size === 0 || !value.isPresent || isSecret(value)) return value;
-    if (ownTexts(value).some((text) => this.occursIn(text, except))) return value.withMarks([HIDDEN]);
-    return mapMembers(value, (member) => this.hide(member, except));
+    if (ownTexts(value, declared).some((text) => this.occursIn(text, except))) return value.withMarks([HIDDEN]);
+    return mapMembers(value, (member, key) => this.hide(member, memberType(declared, key), except));
   }
 
   /** The secrets that are in the parts without a mark. */
-  *foundIn(value: Value): Generator<string> {
+  *foundIn(value: Value, declared: Type = DYNAMIC): Generator<string> {
     if (this.#texts.size === 0 || !value.isPresent || isSecret(value)) return;
-    for (const text of ownTexts(value)) yield* this.#matches(text);
-    const members = value.isSequence ? value.items() : value.isMapping ? value.entries().values() : [];
-    for (const member of members) yield* this.foundIn(member);
+    for (const text of ownTexts(value, declared)) yield* this.#matches(text);
+    const members = value.isSequence ? value.items().entries() : value.isMapping ? value.entries() : [];
+    for (const [key, member] of members) yield* this.foundIn(member, memberType(declared, key));
   }
 
   /** Those of them that are common words or names. */
-  commonIn(value: Value): Set<string> {
-    return new Set(Array.from(this.foundIn(value)).filter((text) => COMMON_TEXT.test(text)));
+  commonIn(value: Value, declared?: Type): Set<string> {
+    return new Set(Array.from(this.foundIn(value, declared)).filter((text) => COMMON_TEXT.test(text)));
   }
 
   /** The common words that a provider's object has for a plain reason: its arguments show them, or they say where it is. */
-  explainedIn(object: Value, config: Value | undefined): Set<string> {
-    return this.commonIn(Value.tuple([config ?? Value.NULL, ...locationOf(object).map((text) => Value.string(text))]));
+  explainedIn(object: Value, declared: Type, config: Value | undefined): Set<string> {
+    return new Set([...this.commonIn(config ?? Value.NULL, declared), ...this.commonIn(locationOf(object))]);
   }
 
-  hideUnexplained(object: Value, config: Value | undefined): Value {
-    return this.#texts.size === 0 ? object : this.hide(object, this.explainedIn(object, config));
+  hideUnexplained(object: Value, declared: Type, config: Value | undefined): Value {
+    return this.#texts.size === 0 ? object : this.hide(object, declared, this.explainedIn(object, declared, config));
   }
 
   *#matches(text: string): Generator<string> {
@@ -132,15 +142,21 @@ function unpacked(text: string): string {
 }
 
 /** Its region and account, which come from the provider's settings. The rest of an ARN may be made from an argument. */
-function locationOf(object: Value): string[] {
+function locationOf(object: Value): Value {
   const [region = '', arn = ''] = ['region', 'arn'].map((name) => {
     const member = object.isPresent ? object.get(name) : undefined;
     return member?.isPresent ? textOf(member) : '';
   });
-  return [region, ...arn.split(':').slice(3, 5)];
+  return Value.tuple([region, ...arn.split(':').slice(3, 5)].map((text) => Value.string(text)));
 }
 
-function ownTexts(value: Value): string[] {
+export function memberType(type: Type, key: string | number): Type {
+  if (type.kind === 'object') return type.attributes.get(String(key)) ?? DYNAMIC;
+  return isCollection(type) ? type.element : DYNAMIC;
+}
+
+function ownTexts(value: Value, declared: Type): string[] {
+  if (declared.kind === 'object') return [];
   return value.isMapping ? [...value.entries().keys()] : [textOf(value)];
 }
 

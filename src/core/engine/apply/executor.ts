@@ -97,7 +97,7 @@ async function read(run: Run, site: Site): Promise<Value | undefined> {
   const config = (await checkPreconditions(walk, site)) ? await evaluateConfig(walk, site.node, site.place) : undefined;
   const object = config && (await readData(walk, site, config));
   if (!config || !object) return undefined;
-  const state = run.hideFoundSecrets(site.addr, object.state, config);
+  const state = run.hideFoundSecrets(site, object.state, config);
   await run.store(
     site.addr,
     undefined,

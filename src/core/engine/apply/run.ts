@@ -4,10 +4,12 @@ import type { InstanceAddr } from '../../../model/addrs/index.ts';
 import { type ActionEvent, groupBy } from '../../../base/index.ts';
 import { resourceDependencies } from '../../eval/index.ts';
 import type { ActionInvocation, Plan, ResourceChange } from '../../../model/plan/index.ts';
+import { impliedType } from '../../../model/schema/index.ts';
 import type { ProviderPlace, State, StoredObject } from '../../../model/state/index.ts';
 import { bookkeeper, type Bookkeeper } from '../bookkeeping.ts';
 import { SecretSearch } from '../secret-search.ts';
 import { select } from '../selection.ts';
+import type { Subject } from '../site.ts';
 import type { Walk } from '../walk.ts';
 import type { Recorder } from './recorder.ts';
 
@@ -46,10 +48,10 @@ export class Run {
   }
 
   /** As in the plan, for an object that a provider has just made or read. It may bring a secret that was unknown then. */
-  hideFoundSecrets(addr: InstanceAddr, object: Value, config: Value): Value {
+  hideFoundSecrets({ addr, schema }: Subject, object: Value, config: Value): Value {
     if (isRemoteState(addr)) this.#search.add(object);
     if (addr.resource.type === 'terraform_data') this.#search.add(object.withoutMarkDeep('hidden'));
-    return this.#search.hideUnexplained(object, config);
+    return this.#search.hideUnexplained(object, impliedType(schema.block), config);
   }
 
   /** Stores or removes an object, and waits until that is safe. */

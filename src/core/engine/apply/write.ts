@@ -87,7 +87,7 @@ async function carryOut(
   const { object: given, isClean } = isMarksOnly
     ? { object: { ...prior, state: proposal.planned }, isClean: true }
     : await askUntilDone(run, site, change, prior, proposal);
-  const object = given && { ...given, state: run.hideFoundSecrets(addr, given.state, config) };
+  const object = given && { ...given, state: run.hideFoundSecrets(site, given.state, config) };
   const mustProvision =
     isClean && step === 'create' && node.resource.provisioners.some(({ when }) => when === 'create');
 

@@ -1,5 +1,5 @@
 import { entryOf, groupBy } from '../../../base/index.ts';
-import type { Value } from '../../../language/values/index.ts';
+import type { Type, Value } from '../../../language/values/index.ts';
 import { isPattern, selects, type InstanceAddr, type Pattern } from '../../../model/addrs/index.ts';
 import type { Import } from '../../../model/config/index.ts';
 import type { ActionInvocation, Deferral, ResourceChange } from '../../../model/plan/index.ts';
@@ -38,6 +38,7 @@ export interface GeneratedResource {
 interface SearchedObject {
   readonly addr: InstanceAddr;
   readonly value: Value;
+  readonly type: Type;
   readonly config: Value | undefined;
 }
 

@@ -1,30 +1,45 @@
 // A plan searches what it gets from the state or a provider for the texts of stored secrets. A secret may be a common word,
 // and such a word does not count in an object that explains it: there it stands by chance, or on purpose.
-import { HIDDEN, markedPaths, markPaths, valueAtPath, Value, type Path } from '../../../language/values/index.ts';
+import {
+  HIDDEN,
+  markedPaths,
+  markPaths,
+  valueAtPath,
+  Value,
+  type Path,
+  type Type,
+} from '../../../language/values/index.ts';
 import type { OutputChange, ResourceChange } from '../../../model/plan/index.ts';
 import { hidePassedSecrets, SecretTexts } from '../../../model/provider/index.ts';
+import { impliedType } from '../../../model/schema/index.ts';
 import { hideLike, quietConfig } from '../hidden.ts';
 import type { LiveObject } from '../objects.ts';
 import type { Site, Subject } from '../site.ts';
 import type { Draft } from './draft.ts';
 
 /** A provider may give back a secret that no mark leads to, as when a data source reads what a resource wrote. */
-export function hideFoundSecrets(draft: Draft, { addr }: Subject, object: Value, config: Value | undefined): Value {
-  const value = draft.search.hideUnexplained(object, config);
-  draft.searched?.push({ addr, value, config });
+export function hideFoundSecrets(
+  draft: Draft,
+  { addr, schema }: Subject,
+  object: Value,
+  config: Value | undefined,
+): Value {
+  const type = impliedType(schema.block);
+  const value = draft.search.hideUnexplained(object, type, config);
+  draft.searched?.push({ addr, value, type, config });
   return value;
 }
 
 /** A stored object is searched before its arguments are known. This shows again what they explain. */
 export function showPlainTexts(
   { search, secretIds }: Draft,
-  { addr }: Subject,
+  { addr, schema }: Subject,
   object: LiveObject,
   config: Value,
 ): LiveObject {
   const { state } = object;
   if (!state.containsMark('hidden') || secretIds.has(addr.id)) return object;
-  const plain = search.explainedIn(state, config);
+  const plain = search.explainedIn(state, impliedType(schema.block), config);
   if (plain.size === 0) return object;
   const isExplained = (path: Path): boolean => {
     const found = [...search.foundIn(valueAtPath(state, path)!.unmarkedDeep())];
@@ -49,9 +64,9 @@ export async function settledValue(draft: Draft, site: Site, object: LiveObject)
  */
 export function missedSecrets(draft: Draft, all: SecretTexts): SecretTexts {
   const missed = new SecretTexts();
-  for (const { value, config } of all.hasSources ? (draft.searched ?? []) : []) {
-    const found = [...all.foundIn(value)];
-    const plain = found.length > 0 ? all.explainedIn(value, config) : undefined;
+  for (const { value, type, config } of all.hasSources ? (draft.searched ?? []) : []) {
+    const found = [...all.foundIn(value, type)];
+    const plain = found.length > 0 ? all.explainedIn(value, type, config) : undefined;
     for (const text of found) if (!plain?.has(text)) missed.add(Value.string(text), true);
   }
   return missed;
@@ -64,14 +79,17 @@ export function hideMissedSecrets(
   outputs: readonly OutputChange[],
 ): readonly OutputChange[] {
   if (!missed.hasSources) return outputs;
-  const hide = <T extends ResourceChange | OutputChange>(change: T): T => ({
+  const hide = <T extends ResourceChange | OutputChange>(change: T, type?: Type): T => ({
     ...change,
-    before: missed.hide(change.before),
-    after: missed.hide(change.after),
+    before: missed.hide(change.before, type),
+    after: missed.hide(change.after, type),
   });
-  for (const list of [draft.changes, draft.drift]) list.forEach((change, at) => (list[at] = hide(change)));
-  for (const { addr, value } of draft.searched ?? []) draft.noteHidden(addr, missed.hide(value));
-  return outputs.map(hide);
+  const typeOf = ({ addr: { resource }, provider }: ResourceChange): Type =>
+    impliedType(draft.walk.graph.schemas.get(provider.source)!.resource(resource.mode, resource.type)!.block);
+  for (const list of [draft.changes, draft.drift])
+    list.forEach((change, at) => (list[at] = hide(change, typeOf(change))));
+  for (const { addr, value, type } of draft.searched ?? []) draft.noteHidden(addr, missed.hide(value, type));
+  return outputs.map((output) => hide(output));
 }
 
 /** Whether each common word without a mark in a new value is there on purpose. */

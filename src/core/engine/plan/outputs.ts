@@ -3,7 +3,7 @@ import { compareText } from '../../../base/index.ts';
 import { nodesOf } from '../../eval/index.ts';
 import type { OutputChange } from '../../../model/plan/index.ts';
 import type { StoredOutput } from '../../../model/state/index.ts';
-import { onlyHidden, Value } from '../../../language/values/index.ts';
+import { DYNAMIC, onlyHidden, Value } from '../../../language/values/index.ts';
 import { sameValue } from '../objects.ts';
 import type { Draft } from './draft.ts';
 import { hideLike } from '../hidden.ts';
@@ -32,7 +32,7 @@ export function planOutputs({ walk, inputs, prior, options, search }: Draft): Ou
     const old = stored.outputs.get(name);
     const before = old && {
       ...old,
-      value: hideLike(search.hide(old.value, search.commonIn(after.value)), after.value),
+      value: hideLike(search.hide(old.value, DYNAMIC, search.commonIn(after.value)), after.value),
     };
     changes.push(outputChange(name, before, after));
     // As in the peers, the prior state already holds each output that is known.

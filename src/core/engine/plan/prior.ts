@@ -1,4 +1,5 @@
 import { compareText, entryOf, sameItems } from '../../../base/index.ts';
+import { impliedType } from '../../../model/schema/index.ts';
 import type { StoredInstance, StoredObject } from '../../../model/state/index.ts';
 import { encodeObject, sameValue, type Bookkeeping, type LiveObject } from '../objects.ts';
 import { readObject, upgradeObject } from '../refresh.ts';
@@ -36,9 +37,9 @@ export function priorObject(
   });
 }
 
-function withKnownSecrets({ search, secretIds }: Draft, { addr }: Subject, state: Value): Value {
+function withKnownSecrets({ search, secretIds }: Draft, { addr, schema }: Subject, state: Value): Value {
   const id = secretIds.get(addr.id);
-  return search.hide(id === undefined ? state : hideImportId(state, id));
+  return search.hide(id === undefined ? state : hideImportId(state, id), impliedType(schema.block));
 }
 
 /** A provider may fill in only part of an object that it brings from another type or version, and leave the rest to a read. */
