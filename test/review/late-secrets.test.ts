@@ -147,3 +147,40 @@ test.for([
   });
   expect(await folder.loam('plan')).toContain('Plan: 0 to add, 0 to change, 1 to destroy.');
 });
+
+test("a remote state's former secret is hidden when it is rotated after Terraform has applied", async (context) => {
+  requires(context, 'providers');
+  requires(context, 'terraform');
+  const backend = 'terraform {\n backend "local" {}\n}';
+  const secret = 'data.terraform_remote_state.vault.outputs.password';
+  const vault = (text) => `${backend}\noutput "password" {\n value = "${text}"\n sensitive = true\n}`;
+  const folder = workspace(context.onTestFinished, {
+    'vault/main.tf': vault('Winter-2026'),
+    'app/main.tf': `${backend}
+      data "terraform_remote_state" "vault" {
+        backend = "local"
+        config  = { path = "../vault/terraform.tfstate" }
+        lifecycle {
+          postcondition {
+            condition     = self.outputs != null
+            error_message = "Apply the vault first."
+          }
+        }
+      }
+      resource "random_pet" "named" { prefix = ${secret} }`,
+    'app/more.tf': `resource "random_pet" "gone" {\n for_each = toset([${secret}])\n prefix = each.key\n}
+      output "url" { value = "pg://app:\${${secret}}@db" }`,
+  });
+  await folder.loam('init', '-recursive');
+  await folder.loam('-chdir=vault', 'apply', '-auto-approve');
+  await folder.terraform('-chdir=app', 'apply', '-auto-approve');
+  folder.write({ 'vault/main.tf': vault('Spring-2027'), 'app/more.tf': '' });
+  await folder.loam('plan', '-recursive', '-out=saved');
+  expect(await folder.loam('show', 'saved')).not.toMatch(/Winter|Spring/);
+  await folder.loam('-chdir=vault', 'apply', '-auto-approve');
+  for (const args of [['plan'], ['plan', '-destroy'], ['apply', '-refresh=false', '-auto-approve']]) {
+    const text = await folder.loam('-chdir=app', ...args);
+    expect(text).toContain('random_pet.gone[(sensitive value)] will be destroyed');
+    expect(text).not.toMatch(/Winter|Spring/);
+  }
+});

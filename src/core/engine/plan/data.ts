@@ -12,6 +12,7 @@ import { storedValue } from '../stored-values.ts';
 import type { Draft } from './draft.ts';
 import { hideFoundSecrets } from './found-secrets.ts';
 import { hasPendingDependency } from './pending.ts';
+import { addRemoteSecrets } from './remote-secrets.ts';
 
 /** Reads one instance of a data source, or plans to read it during apply. */
 export async function planData(draft: Draft, node: ResourceNode, place: Place): Promise<InstanceResult> {
@@ -35,8 +36,7 @@ export async function planData(draft: Draft, node: ResourceNode, place: Place): 
 /** An early read depends on an object that a destroy or a refresh will never make, so its failure must not stop them. */
 async function readNow(draft: Draft, site: Site, config: Value, isEarly: boolean): Promise<Value | undefined> {
   const object = await readData(draft.walk, site, config, isEarly);
-  // Terraform stores no note of a remote state's secrets, so the objects that are refreshed next need these.
-  if (object && isRemoteState(site.addr)) draft.search.add(object.state);
+  if (object && isRemoteState(site.addr)) addRemoteSecrets(draft, site, object.state);
   const state = object && hideFoundSecrets(draft, site, object.state, config);
   // The apply does not read it again, and takes its marks from the plan.
   if (state) draft.noteHidden(site.addr, state);
@@ -67,7 +67,7 @@ function readLater(draft: Draft, site: Site, config: Value, reason: ActionReason
 /** Another root module's plan changes what this reads. Its planned outputs stand in until the apply reads the real ones. */
 function readAfterUpstream(draft: Draft, site: Site, config: Value, planned: ObjectResponse): Value {
   const marked = markSecrets(planned.state, site.schema.block, { ...secretPaths(config), private: planned.private });
-  draft.search.add(marked);
+  addRemoteSecrets(draft, site, marked);
   const value = hideFoundSecrets(draft, site, marked, config);
   draft.prior.setObject(site.addr, undefined, site.home, undefined);
   planRead(draft, site, value, 'read_because_dependency_pending');

@@ -18,10 +18,12 @@ export async function hasPendingDependency(draft: Draft, { node, addr }: Site): 
 
 /** Whether neither a node nor anything that it needs waits for a managed object's plan, or for a removal. */
 export function isIndependent(draft: Draft, node: Node): boolean {
-  return [...upstreamOf([node])].every(
-    (one) =>
-      one.kind !== 'resource' ||
-      (one.resource.addr.mode === 'data' && awaitedNodes(draft, one).withAllBehind.length === 0),
+  const upstream = [...upstreamOf([node])];
+  const hasWholeModule = upstream.some(isWholeModule);
+  const awaitsRemovals = (one: ResourceNode): boolean =>
+    hasWholeModule && awaitedNodes(draft, one).withAllBehind.length > 0;
+  return upstream.every(
+    (one) => one.kind !== 'resource' || (one.resource.addr.mode === 'data' && !awaitsRemovals(one)),
   );
 }
 

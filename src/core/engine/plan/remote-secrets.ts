@@ -1,16 +1,27 @@
 // Terraform stores no note of a remote state's secrets, so after its apply they are known only once that state is read.
 import { entryOf } from '../../../base/index.ts';
+import type { Value } from '../../../language/values/index.ts';
 import type { StoredInstance } from '../../../model/state/index.ts';
+import { hideLike } from '../hidden.ts';
+import type { Site } from '../site.ts';
+import { storedValue } from '../stored-values.ts';
 import type { Draft } from './draft.ts';
 import { hideStoredKeys } from './hide.ts';
 import { isIndependent } from './pending.ts';
+
+/** An output's stored value is as secret as its new one, and the objects still have it. */
+export function addRemoteSecrets({ search, inputs }: Draft, { node, addr }: Site, object: Value): void {
+  search.add(object);
+  search.add(hideLike(storedValue(node, inputs.stored.get(addr.id)?.current), object));
+}
 
 /**
  * Reads the remote states that some objects depended on, before a refresh prints their keys and ids. The configuration
  * may no longer refer to them. Undefined if there is nothing to wait for.
  */
 export function learnRemoteSecrets(draft: Draft, instances: readonly StoredInstance[] = []): Promise<void> | undefined {
-  if (draft.options.refresh === 'none') return undefined;
+  // Such a destroy reads no data source.
+  if (draft.options.mode === 'destroy' && draft.options.refresh === 'none') return undefined;
   const blocks = new Set<string>();
   for (const { addr, current } of instances) {
     if (addr.resource.mode !== 'managed') continue;
