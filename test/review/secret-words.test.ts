@@ -225,3 +225,26 @@ test("a secret that equals an attribute's name hides no object, and that name do
     expect(text).not.toContain('"filename"');
   }
 });
+
+test("a module's key stays in plain sight when an object inside goes, until the module's instance goes", async (context) => {
+  const stages = (keys) => `module "stage" {\n source = "./stage"\n for_each = toset(${keys})\n}`;
+  const kept = (count) => `resource "null_resource" "kept" { count = ${count} }`;
+  const folder = await applied(context, SOURCES.terraform_data);
+  folder.write({
+    'more.tf': stages('["production", "staging"]'),
+    'stage/main.tf': `${kept(2)}\nresource "null_resource" "gone" {}`,
+  });
+  await folder.loam('init');
+  await folder.loam('apply', '-auto-approve');
+  folder.write({ 'stage/main.tf': kept(1) });
+  for (const text of await views(folder)) {
+    expect(text).toContain('module.stage["production"].null_resource.kept[1]');
+    expect(text).toContain('module.stage["production"].null_resource.gone');
+  }
+  for (const keys of ['["staging"]', '[terraform_data.source.output]']) {
+    folder.write({ 'more.tf': stages(keys) });
+    const text = await folder.loam('plan');
+    expect(text).toContain('module.stage[(sensitive value)].null_resource.gone');
+    expect(text).not.toContain('production');
+  }
+});

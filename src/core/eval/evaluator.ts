@@ -113,6 +113,10 @@ export class Evaluator {
     return this.#modulesById.values();
   }
 
+  hasReached(addr: ModuleAddr): boolean {
+    return this.#modulesById.has(addr.id);
+  }
+
   /** A module instance outside the walk, for expressions that refer to no block. */
   detachedModule(config: Config, addr: ModuleAddr): ModuleInstance {
     const parent = config.parent && this.root;

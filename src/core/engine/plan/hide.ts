@@ -1,6 +1,6 @@
 // What a plan hides from people beyond the marks on its new values.
 import { groupBy } from '../../../base/index.ts';
-import { ROOT_MODULE, type InstanceAddr } from '../../../model/addrs/index.ts';
+import { moduleAddr, ROOT_MODULE, type InstanceAddr } from '../../../model/addrs/index.ts';
 import { type OutputChange, type ResourceChange } from '../../../model/plan/index.ts';
 import type { StoredInstance } from '../../../model/state/index.ts';
 import { markedPaths, Value } from '../../../language/values/index.ts';
@@ -40,17 +40,20 @@ export function hideOldValues(draft: Draft): void {
  * A stored instance may have a secret for its key, even if its block is gone or it has moved. A plan that expands every
  * block lets a common word pass for now, since a `for_each` may give it in plain sight.
  */
-export function hideStoredKeys({ walk, search, inputs, options }: Draft, instances: Iterable<StoredInstance>): void {
+export function hideStoredKeys(draft: Draft, instances: Iterable<StoredInstance>): void {
+  const { walk, search, inputs } = draft;
   if (!search.hasSources) return;
-  const expandsAll = options.mode === 'normal' && !inputs.selection.isPartial;
   for (const { addr } of instances)
     for (const one of [addr, inputs.origins.get(addr.id)?.addr ?? addr])
-      hideFoundKeys(walk, search, one, expandsAll ? addr : undefined);
+      hideFoundKeys(walk, search, one, expandsAll(draft) ? textKeys(addr).map(([, key]) => key) : []);
 }
 
-/** No `for_each` explains the key of an instance that is no longer declared. */
-export function hideOrphanKeys({ walk, search }: Draft, addr: InstanceAddr): void {
-  if (search.hasSources) hideFoundKeys(walk, search, addr, undefined);
+/** No `for_each` explains the key of an instance that is no longer declared, but one may explain those of its modules. */
+export async function hideOrphanKeys(draft: Draft, addr: InstanceAddr): Promise<void> {
+  const { walk, search } = draft;
+  if (!textKeys(addr).some(([, key]) => search.occursIn(key))) return;
+  if (expandsAll(draft)) await walk.evaluator.findModule(addr.module);
+  hideFoundKeys(walk, search, addr, expandsAll(draft) ? declaredKeys(draft, addr) : []);
 }
 
 /** Searches the keys again, for the secrets that came to light during the plan too. */
@@ -60,17 +63,29 @@ export function hideLateKeys(draft: Draft, all: SecretTexts, missed: SecretTexts
   const isTraced = hasTracedSecrets(draft, all);
   const managed = [...inputs.stored.instances()].filter(({ addr }) => addr.resource.mode === 'managed');
   for (const { addr } of [...managed, ...changes]) {
-    const isDeclared = isTraced && draft.changeOf(addr)?.after.isPresent;
+    const declared = isTraced ? declaredKeys(draft, addr) : [];
     for (const one of [addr, inputs.origins.get(addr.id)?.addr ?? addr]) {
-      hideFoundKeys(walk, all, one, isDeclared ? addr : undefined);
-      hideFoundKeys(walk, missed, one, undefined);
+      hideFoundKeys(walk, all, one, declared);
+      hideFoundKeys(walk, missed, one, []);
     }
   }
 }
 
-/** The common words in the keys of `declared` do not count. If they are made from a secret, their marks hide them. */
-function hideFoundKeys(walk: Walk, search: SecretTexts, addr: InstanceAddr, declared: InstanceAddr | undefined): void {
-  const plain = declared && search.commonIn(Value.tuple(textKeys(declared).map(([, key]) => Value.string(key))));
+function expandsAll({ options, inputs }: Draft): boolean {
+  return options.mode === 'normal' && !inputs.selection.isPartial;
+}
+
+/** Those of an address's keys that a `for_each` has given in this plan. */
+function declaredKeys(draft: Draft, addr: InstanceAddr): string[] {
+  const { steps } = addr.module;
+  const reached = steps.filter((_, at) => draft.walk.evaluator.hasReached(moduleAddr(steps.slice(0, at + 1))));
+  const own = draft.changeOf(addr)?.after.isPresent ? [addr] : [];
+  return [...reached, ...own].flatMap(({ key }) => (typeof key === 'string' ? [key] : []));
+}
+
+/** The common words in the `declared` keys do not count. If they are made from a secret, their marks hide them. */
+function hideFoundKeys(walk: Walk, search: SecretTexts, addr: InstanceAddr, declared: readonly string[]): void {
+  const plain = search.commonIn(Value.tuple(declared.map((key) => Value.string(key))));
   for (const [block, key] of textKeys(addr)) if (search.occursIn(key, plain)) walk.hideKeysOf(block);
 }
 

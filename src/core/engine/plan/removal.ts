@@ -47,7 +47,7 @@ export async function planOrphan(draft: Draft, instance: StoredInstance, reason:
     draft.prior.remove(instance.addr.id);
     return true;
   }
-  hideOrphanKeys(draft, instance.addr);
+  await hideOrphanKeys(draft, instance.addr);
   // A destroy plans every object itself, once the walk has refreshed the declared ones.
   if (draft.options.mode === 'destroy') return true;
   return planObjects(draft, instance, [undefined, ...instance.deposed.keys()], reason);
