@@ -184,3 +184,37 @@ test("a remote state's former secret is hidden when it is rotated after Terrafor
     expect(text).not.toMatch(/Winter|Spring/);
   }
 });
+
+test('a plan traces a new secret from the moment that terraform_data is planned', async (context) => {
+  const folder = await initialized(context, {
+    // Through a local, the read comes after the source's plan and yet does not wait for the apply.
+    'more.tf': `locals { name = coalesce(terraform_data.source.triggers_replace, "password.txt") }
+      data "local_file" "read" { filename = local.name }
+      output "loud" { value = upper(data.local_file.read.content) }
+      check "default" {
+        assert {
+          condition     = data.local_file.read.content == "other"
+          error_message = "It is \${data.local_file.read.content}."
+        }
+      }`,
+  });
+  const text = await folder.loam('plan');
+  expect(text).toContain('loud = (sensitive value)');
+  expect(text).toContain('Check block assertion failed');
+  expect(text).not.toMatch(/winter/i);
+});
+
+test("a destroy traces a remote state's secret to the outputs after Terraform has applied", async (context) => {
+  requires(context, 'terraform');
+  const folder = workspace(context.onTestFinished, {
+    'vault/main.tf': 'output "password" {\n value = "Winter-2026"\n sensitive = true\n}',
+    'main.tf': `data "terraform_remote_state" "vault" {
+        backend = "local"
+        config  = { path = "vault/terraform.tfstate" }
+      }
+      output "loud" { value = upper(data.terraform_remote_state.vault.outputs.password) }`,
+  });
+  await folder.loam('-chdir=vault', 'apply', '-auto-approve');
+  await folder.terraform('apply', '-auto-approve');
+  expect(await folder.loam('plan', '-destroy')).toContain('loud = (sensitive value) -> null');
+});

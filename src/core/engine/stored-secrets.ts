@@ -36,7 +36,7 @@ export class StoredSecrets {
     return search.hasSources ? new StoredSecrets(context, graph, state, variables, search) : undefined;
   }
 
-  private constructor(
+  constructor(
     context: EngineContext,
     graph: RefGraph,
     state: State,

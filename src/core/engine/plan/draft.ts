@@ -141,11 +141,17 @@ export class Draft {
     this.#changesById.set(addr.id, complete);
   }
 
-  /** Undefined if the state has no secret that has lost its mark. */
+  /** Undefined while no secret is known that has lost its mark. */
   storedSecrets(): StoredSecrets | undefined {
     if (!this.search.hasSources) return undefined;
     const { context, graph } = this.walk;
-    return (this.#storedSecrets ??= StoredSecrets.of(context, graph, this.inputs.stored, this.options.variables));
+    return (this.#storedSecrets ??= new StoredSecrets(
+      context,
+      graph,
+      this.inputs.stored,
+      this.options.variables,
+      this.search,
+    ));
   }
 
   noteHidden(addr: InstanceAddr, value: Value): void {

@@ -24,6 +24,7 @@ export function hideFoundSecrets(
   object: Value,
   config: Value | undefined,
 ): Value {
+  if (addr.resource.type === 'terraform_data') draft.search.add(object.withoutMarkDeep('hidden'));
   const type = impliedType(schema.block);
   const value = draft.search.hideUnexplained(object, type, config);
   draft.searched?.push({ addr, value, type, config });
