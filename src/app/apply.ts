@@ -20,9 +20,11 @@ export interface ApplyCommand extends PlanRequest, RunOptions {
   readonly suppressForgetErrors?: boolean | undefined;
 }
 
+type Outputs = ReadonlyMap<string, StoredOutput>;
+
 export interface Applied {
   /** As they were stored, under the lock. Absent after a remote run. */
-  readonly outputs?: ReadonlyMap<string, StoredOutput> | undefined;
+  readonly outputs?: Outputs | undefined;
 }
 
 /** Plans, asks for approval, and applies. Undefined if it failed or was declined. */
@@ -54,9 +56,10 @@ export async function applySaved(
     const plan = await passGate({ ...candidateOf(operation, saved.plan, variables), saved }, command);
     if (!plan) return undefined;
     root.session.notify({ type: 'planned', plan, schemas: operation.context.schemas, isSaved: true });
-    if (!(await applyPlan(operation, plan, variables))) return undefined;
+    const outputs = await applyPlan(operation, plan, variables);
+    if (!outputs) return undefined;
     warnOfDeferred(plan, root.sink);
-    return finish(operation, plan, command);
+    return finish(operation, plan, outputs, command);
   });
 }
 
@@ -73,8 +76,8 @@ export async function refresh(root: RootModule, command: PlanRequest & RunOption
     const variables = await rootVariables(root, config.module, 'ask');
     const made = await makeGuardedPlan(operation, request, variables);
     const plan = made && (await passGate(candidateOf(operation, made, variables), request));
-    if (!plan || !(await applyPlan(operation, plan, variables))) return undefined;
-    const { outputs } = operation.stored.file!.state;
+    const outputs = plan && (await applyPlan(operation, plan, variables));
+    if (!outputs) return undefined;
     root.session.notify({ type: 'outputs', outputs });
     return { outputs };
   });
@@ -91,18 +94,24 @@ async function applyInRounds(operation: Operation, command: ApplyCommand): Promi
     root.session.notify({ type: 'planned', plan: made, schemas: context.schemas });
     if (!made.errored) checkProgress(made, seen);
     const plan = await passGate(candidateOf(operation, made, variables), command);
-    if (!plan || !(await applyPlan(operation, plan, variables))) return undefined;
-    if (plan.deferred.length === 0) return finish(operation, plan, command);
+    const outputs = plan && (await applyPlan(operation, plan, variables));
+    if (!plan || !outputs) return undefined;
+    if (plan.deferred.length === 0) return finish(operation, plan, outputs, command);
     root.log(`\nPlanning again, for the ${plural(plan.deferred.length, 'block')} that had to wait.`);
     earlier = [...(earlier ?? []), ...plan.changes];
   }
 }
 
-function finish(operation: Operation, plan: Plan, { suppressForgetErrors }: ApplyCommand): Applied | undefined {
-  const applied = reportApplied(operation, plan);
+function finish(
+  operation: Operation,
+  plan: Plan,
+  outputs: Outputs,
+  { suppressForgetErrors }: ApplyCommand,
+): Applied | undefined {
+  reportApplied(operation, plan, outputs);
   const { forget } = countChanges(plan);
   if (plan.mode !== 'destroy' || forget === 0 || operation.context.peer !== 'opentofu' || suppressForgetErrors)
-    return applied;
+    return { outputs };
   const detail = `The destroy forgot ${plural(forget, 'object')} with destroy = false, which may go on costing money. If that is meant, add -suppress-forget-errors.`;
   return void operation.root.sink.error('Destroy was successful but left behind forgotten instances', detail);
 }
@@ -111,9 +120,7 @@ function candidateOf(operation: Operation, plan: Plan, variables: Candidate['var
   return { ...operation, plan, variables, schemas: operation.context.schemas };
 }
 
-export function reportApplied({ root, stored }: Operation, { mode }: Plan): Applied {
-  const { outputs } = stored.file!.state;
+export function reportApplied({ root }: Operation, { mode }: Plan, outputs: Outputs): void {
   root.session.notify({ type: 'applied', mode });
   if (mode !== 'destroy') root.session.notify({ type: 'outputs', outputs });
-  return { outputs };
 }

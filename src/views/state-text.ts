@@ -1,6 +1,6 @@
 import { compareText, groupBy } from '../base/index.ts';
 import type { State, StoredInstance } from '../model/state/index.ts';
-import { SENSITIVE, type Value } from '../language/values/index.ts';
+import { SENSITIVE, type Type, type Value } from '../language/values/index.ts';
 import { changeOf } from './diff/change.ts';
 import { attributeName, drawBody, drawDiff } from './diff/draw.ts';
 import type { Pen } from './diff/pen.ts';
@@ -10,6 +10,7 @@ import { blockHeader, diffObject, newPen, revealed, type TextOptions } from './o
 import { SecretSearch } from '../core/engine/index.ts';
 import { schemaOf, storedValue } from './stored-value.ts';
 import { hidePassedSecrets } from '../model/provider/index.ts';
+import { impliedType } from '../model/schema/index.ts';
 import { formatKey, HIDDEN_KEY, type InstanceAddr } from '../model/addrs/index.ts';
 
 /** What `show` prints for a state. */
@@ -40,8 +41,8 @@ function statePen(state: State, options: TextOptions): Pen {
   return { ...newPen(options, new SecretSearch(state, options.schemas)), hasSymbols: false, showsUnchanged: true };
 }
 
-function hide(value: Value, { secrets }: Pen): Value {
-  return secrets?.hide(value) ?? value;
+function hide(value: Value, { secrets }: Pen, declared?: Type): Value {
+  return secrets?.hide(value, declared) ?? value;
 }
 
 function withoutFoundKeys({ id, module, key }: InstanceAddr, { secrets }: Pen): string {
@@ -56,7 +57,10 @@ function objectTexts(instance: StoredInstance, options: TextOptions, pen: Pen): 
   const { addr } = instance;
   return objectsOf(instance).map(([deposedKey, object]) => {
     const { value, block } = storedValue(object, schemaOf(options.schemas, instance));
-    const shown = revealed(hide(hidePassedSecrets(block, value, object.private), pen), options);
+    const shown = revealed(
+      hide(hidePassedSecrets(block, value, object.private), pen, block && impliedType(block)),
+      options,
+    );
     const note = deposedKey === undefined ? (object.tainted ? ' (tainted)' : '') : ` (deposed object ${deposedKey})`;
     return `# ${withoutFoundKeys(addr, pen)}:${note}\n${blockHeader(addr)} ${drawBody(diffObject(changeOf(shown, shown), block), pen)}\n`;
   });

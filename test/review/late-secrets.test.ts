@@ -218,3 +218,13 @@ test("a destroy traces a remote state's secret to the outputs after Terraform ha
   await folder.terraform('apply', '-auto-approve');
   expect(await folder.loam('plan', '-destroy')).toContain('loud = (sensitive value) -> null');
 });
+
+test('an apply that leaves the state as it is hides the same outputs', async (context) => {
+  const folder = await initialized(context, {
+    'more.tf': 'output "url" { value = "pg://app:${terraform_data.source.output}@db" }',
+  });
+  await folder.loam('apply', '-auto-approve');
+  for (const args of [['apply', '-auto-approve'], ['apply', '-refresh-only', '-auto-approve'], ['refresh']])
+    expect(await folder.loam(...args)).toContain('url = (sensitive value)');
+  expect(await planAndApply(folder)).toContain('url = (sensitive value)');
+});

@@ -220,6 +220,7 @@ test("a secret that equals an attribute's name hides no object, and that name do
   expect(first).toMatch(/"read" = \(sensitive value\)/);
   expect(first).toMatch(/note\[0\]: Creation complete after \w+ \[id=\w+\]/);
   expect(await folder.loam('plan', '-replace=null_resource.user')).not.toContain('"filename"');
+  expect(await folder.loam('state', 'show', 'local_file.note[0]')).toMatch(/content += "ordinary"/);
   for (const text of await views(folder, '-destroy')) {
     expect(text).toMatch(/content += "ordinary" -> null/);
     expect(text).not.toContain('"filename"');

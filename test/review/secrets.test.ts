@@ -63,6 +63,7 @@ async function transcript(context, seed, secrets) {
   const state = readFileSync(join(cwd, 'terraform.tfstate'), 'utf8');
   await see('console <console.txt');
   await see('plan');
+  for (const command of ['apply -auto-approve', 'apply -refresh-only -auto-approve']) await see(command);
   await see('plan -destroy -refresh=false');
   await see('plan -parallelism=1 -var fail=true -out=saved', [1]);
   for (const form of ['-format=markdown', '-format=html']) await see(`show ${form} saved`);

@@ -12,12 +12,12 @@ import type { Operation } from './operation.ts';
 /** A timer that is set much further ahead fires at once. */
 const SECONDS_IN_A_DAY = 86_400;
 
-/** Applies a plan and saves the state, also after an error. True if all went well. */
+/** Applies a plan and saves the state, also after an error. If all went well, gives the outputs with their hidden marks. */
 export async function applyPlan(
   operation: Operation,
   plan: ApprovedPlan,
   variables: ReadonlyMap<string, InputValue>,
-): Promise<boolean> {
+): Promise<State['outputs'] | undefined> {
   const { context, root } = operation;
   root.session.notify({ type: 'applying' });
   context.stopwatch?.lap('print and approve');
@@ -38,7 +38,7 @@ export async function applyPlan(
   }
   if (!context.sink.hasErrors) removeSpentErrored(root, operation);
   if (state) await policies?.judgeApplied(plan, state);
-  return !context.sink.hasErrors;
+  return context.sink.hasErrors ? undefined : state?.outputs;
 }
 
 function askedSnapshotPauseMs(root: RootModule): number {

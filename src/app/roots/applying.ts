@@ -98,8 +98,9 @@ async function applyMember(
   };
   const request = { ...command, config, saved, readRemoteState, onlySchemas: !plan.applyable };
   const isDone = await withOperationOn(root, held.get(member), request, async (operation) => {
-    if (!(await applyPlan(operation, plan, variables))) return false;
-    if (plan.applyable && plan.deferred.length === 0) reportApplied(operation, plan);
+    const outputs = await applyPlan(operation, plan, variables);
+    if (!outputs) return false;
+    if (plan.applyable && plan.deferred.length === 0) reportApplied(operation, plan, outputs);
     return true;
   });
   return { status: !isDone ? 'failed' : plan.applyable ? 'applied' : 'unchanged' };
