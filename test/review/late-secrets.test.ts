@@ -228,3 +228,22 @@ test('an apply that leaves the state as it is hides the same outputs', async (co
     expect(await folder.loam(...args)).toContain('url = (sensitive value)');
   expect(await planAndApply(folder)).toContain('url = (sensitive value)');
 });
+
+test('an old value that was made from a secret stays hidden when its source becomes unknown', async (context) => {
+  const folder = await initialized(context, {
+    'more.tf': `resource "random_pet" "named" { prefix = terraform_data.source.output }
+      data "local_file" "read" {
+        filename   = "password.txt"
+        depends_on = [random_pet.named]
+      }
+      resource "null_resource" "user" {
+        triggers = { name = upper(random_pet.named.id), read = upper(data.local_file.read.content), plain = "ordinary" }
+      }
+      output "name" { value = upper(random_pet.named.id) }`,
+  });
+  await folder.loam('apply', '-auto-approve');
+  folder.write(password('Spring-2027'));
+  const text = await planAndApply(folder);
+  expect(text).toContain('null_resource.user must be replaced');
+  expect(text).not.toMatch(/winter|spring/i);
+});

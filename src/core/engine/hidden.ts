@@ -30,6 +30,16 @@ export function hideLike(value: Value, other: Value): Value {
   return value.isPresent ? markPaths(value, markedPaths(other, 'hidden').map(fitted), HIDDEN) : value;
 }
 
+/** What becomes unknown may be as secret as it was. Its mark hides the old values that were made from it. */
+export function hideUnknownLike(value: Value, old: Value | undefined): Value {
+  if (!old?.containsMark('hidden') || value.isWhollyKnown) return value;
+  const unknownPart = (path: Path): Path[] => {
+    const last = path.findIndex((_, at) => valueAtPath(value, path.slice(0, at + 1))?.isKnown === false);
+    return last < 0 ? [] : [path.slice(0, last + 1)];
+  };
+  return markPaths(value, markedPaths(old, 'hidden').flatMap(unknownPart), HIDDEN);
+}
+
 /** For a stored object that is not planned: hides what its arguments would hide. The block's inputs must be ready. */
 export async function hideLikeArguments(walk: Walk, node: ResourceNode, place: Place, object: Value): Promise<Value> {
   const inputs = [...inputValues(node, place.module), place.instance?.eachValue];

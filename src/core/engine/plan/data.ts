@@ -4,6 +4,7 @@ import { isRemoteState, type ObjectResponse } from '../../../model/provider/inde
 import { impliedType, plannedDataValue } from '../../../model/schema/index.ts';
 import type { Place, ResourceNode } from '../../eval/index.ts';
 import { unknownObject, type InstanceResult } from '../block-value.ts';
+import { hideUnknownLike } from '../hidden.ts';
 import { encodeObject, markSecrets, NO_BOOKKEEPING, secretPaths } from '../objects.ts';
 import { readData } from '../read-data.ts';
 import { checkPostconditions, checkPreconditions, evaluateConfig } from '../resource-config.ts';
@@ -58,7 +59,7 @@ async function readNow(draft: Draft, site: Site, config: Value, isEarly: boolean
 function readLater(draft: Draft, site: Site, config: Value, reason: ActionReason): Value {
   const { addr, home } = site;
   if (draft.options.mode !== 'normal') return keptValue(draft, site);
-  const value = expectedValue(site, config);
+  const value = hideUnknownLike(expectedValue(site, config), searchedOldValue(draft, site, config));
   draft.prior.setObject(addr, undefined, home, undefined);
   planRead(draft, site, value, reason);
   return value;
@@ -72,6 +73,13 @@ function readAfterUpstream(draft: Draft, site: Site, config: Value, planned: Obj
   draft.prior.setObject(site.addr, undefined, site.home, undefined);
   planRead(draft, site, value, 'read_because_dependency_pending');
   return value;
+}
+
+function searchedOldValue(draft: Draft, site: Site, config: Value): Value | undefined {
+  const { search } = draft;
+  return search.hasSources
+    ? search.hideUnexplained(keptValue(draft, site), impliedType(site.schema.block), config)
+    : undefined;
 }
 
 function keptValue({ prior }: Draft, { node, addr }: Site): Value {

@@ -15,7 +15,7 @@ import { priorObject, refreshObject, type Prior } from './prior.ts';
 import { mayDestroy } from './protection.ts';
 import { recordChange, unchanged } from './record.ts';
 import { isReplaceTriggered } from './replace-triggers.ts';
-import { hideLikeArguments } from '../hidden.ts';
+import { hideLikeArguments, hideUnknownLike } from '../hidden.ts';
 
 /** Plans one declared instance of a managed resource, and gives the value that it will have. */
 export async function planManaged(
@@ -90,8 +90,9 @@ async function planChange(draft: Draft, site: Site): Promise<Value | undefined> 
   }
   if (!proposal) return undefined;
 
-  const planned = hideFoundSecrets(draft, site, proposal.planned, config);
-  const action = recordChange(draft, site, objectOf(prior), { ...proposal, planned }, forced);
+  const before = objectOf(prior);
+  const planned = hideFoundSecrets(draft, site, hideUnknownLike(proposal.planned, before?.state), config);
+  const action = recordChange(draft, site, before, { ...proposal, planned }, forced);
   if (action.includes('delete') && !(await mayDestroy(draft, site, site.place.module))) return undefined;
   return (await checkPostconditions(walk, site, planned)) ? planned : undefined;
 }
