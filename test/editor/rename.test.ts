@@ -195,6 +195,36 @@ describe.concurrent('a rename', () => {
     expect(await planned(project.loam)).toEqual({ changed: [], moved: 1 });
   });
 
+  test('of an output reaches the keys of import targets and providers', async (context) => {
+    const main = (name) => `module "m" {
+  source   = "./m"
+  for_each = toset(["a"])
+}
+import {
+  for_each = module.m
+  to       = terraform_data.a[each.value.${name}]
+  id       = "a"
+}
+resource "random_pet" "a" {
+  for_each = module.m
+  provider = random.by_key[each.value.${name}]
+}
+`;
+    const project = repository(context, { 'main.tf': main('old'), 'm/main.tf': OUTPUT.replace('|', '') });
+    const editor = await neovim(context, project);
+    await editor.open('m/main.tf');
+    await editor.rename('"o|ld"', 'new');
+    await editor.call('save');
+    expect(readFileSync(join(project.folder, 'main.tf'), 'utf8')).toBe(main('new'));
+  });
+
+  test('of a variable is refused if TF_CLI_ARGS sets it', async (context) => {
+    const project = repository(context, { 'main.tf': VARIABLE.replace('|', '') });
+    const editor = await neovim(context, { ...project, env: { ...project.env, TF_CLI_ARGS_plan: '-var old=2' } });
+    await editor.open('main.tf');
+    await expect(editor.rename('"o|ld"', 'new')).rejects.toThrow('TF_CLI_ARGS_plan');
+  });
+
   const RESOURCE = 'resource "terraform_data" "o|ld" {}\n';
   const VARIABLE = 'variable "o|ld" {\n  default = 1\n}\n';
   const OUTPUT = 'output "o|ld" {\n  value = 1\n}\n';
@@ -230,6 +260,30 @@ describe.concurrent('a rename', () => {
     ['TF_VAR_', VARIABLE, { Makefile: 'plan:\n\tloam plan -var \\\n\t  old=2\n' }],
     ['TF_VAR_', VARIABLE, { 'loam.hcl': 'root "m" {\n  env = { TF_VAR_old = "2" }\n}\n' }],
     ['may set the variable', VARIABLE, { 'live/terragrunt.hcl': 'inputs = { old = 2 }\n' }],
+    ['-var-file', VARIABLE, { 'm/env/prod.json': '{ "old": 2 }' }],
+    ['-var-file', VARIABLE, { 'm/terraform.tfvars.tpl': 'old = ${OLD}\n' }],
+    ['-var-file', VARIABLE, { 'all.vars': 'old = 2\na = 1\n', Makefile: 'plan:\n\tloam plan -var-file=../all.vars\n' }],
+    [
+      'renamed',
+      VARIABLE,
+      {
+        'package.json': '{ "old": 2, "version": "1" }',
+        'm/terraform.tfvars.example': 'old = 2\n',
+        'm/.terraform.tfvars.swp': 'old = 2\n',
+        'r/a.tf': 'variable "old" {}\n',
+        'r/prod.json': '{ "old": 2 }',
+      },
+    ],
+    ['syntax error at ../r/a.tf', VARIABLE, { 'r/a.tf': 'module "m" {\n  a = [\n  source = "../m"\n  old = 2\n}\n' }],
+    ['syntax error at ../r/a.tf', VARIABLE, { 'r/a.tf.json': '{"module": {"m" {"source": "../m", "old": 2}}}' }],
+    [
+      'syntax error at ../r/a.tf',
+      RESOURCE,
+      {
+        'r/a.tf': 'module "m" {\n  a = <<EOT\n  source = "../m"\n}\n',
+        'r/b.tf': 'import {\n  to = module.m.terraform_data.old\n  id = "a"\n}\n',
+      },
+    ],
     ['remote workspace', `${VARIABLE}terraform {\n  cloud {}\n}\n`, {}],
     ['not clear for which module', VARIABLE, { 'shared/prod.tfvars': 'old = 2\n' }],
     [

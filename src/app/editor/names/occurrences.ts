@@ -4,7 +4,7 @@ import { argumentOf, blocksIn } from '../project/module-calls.ts';
 import type { ParsedFile } from '../project/parsed-file.ts';
 import { attributesOf, declarationsIn, localsIn, withoutQuotes } from './declarations.ts';
 import type { Outlines } from './outlines.ts';
-import { ReferenceReader, type Occurrence } from './reference-reader.ts';
+import { ReferenceReader, type Bound, type Occurrence } from './reference-reader.ts';
 import { readTestFile } from './test-occurrences.ts';
 
 /** Every place where a file declares or uses a name. `owner` is the folder of its module. */
@@ -51,21 +51,22 @@ const STATIC = new Map([
 function readBlock({ type, body }: Block, reader: ReferenceReader): void {
   if (type === 'locals') return attributesOf(body).forEach(({ expression }) => reader.expression(expression));
   const statics = STATIC.get(type) ?? [];
-  reader.body(body, undefined, (name) => statics.includes(name));
+  const bound = reader.body(body, undefined, (name) => statics.includes(name));
   for (const name of statics) {
     const expression = argumentOf(body, name);
     if (!expression || name === 'type') continue;
-    if (name === 'provider') readProvider(expression, reader);
-    else if (name !== 'providers') reader.address(expression, type === 'moved' || type === 'removed' ? type : 'use');
-    else if (expression.kind === 'object') for (const { value } of expression.items) readProvider(value, reader);
+    if (name === 'provider') readProvider(expression, reader, bound);
+    else if (name !== 'providers')
+      reader.address(expression, type === 'moved' || type === 'removed' ? type : 'use', bound);
+    else if (expression.kind === 'object') for (const { value } of expression.items) readProvider(value, reader, bound);
   }
 }
 
-function readProvider(expression: Expression, reader: ReferenceReader): void {
+function readProvider(expression: Expression, reader: ReferenceReader, bound: Bound): void {
   if (expression.kind === 'index') {
     const [source, key] = childrenOf(expression);
-    reader.expression(key!);
-    return readProvider(source!, reader);
+    reader.expression(key!, bound);
+    return readProvider(source!, reader, bound);
   }
   if (expression.kind !== 'traversal') return;
   const { root, rootRange, steps } = expression.traversal;

@@ -60,8 +60,8 @@ export class ReferenceReader {
     for (const folder of this.#reading.foldersOf(id)) this.#reading.found.push({ folder, id, range, role });
   }
 
-  /** `isSkipped` picks the arguments that hold no references. */
-  body(body: Body, outer: Bound = NOTHING_BOUND, isSkipped: (name: string) => boolean = () => false): void {
+  /** `isSkipped` picks the arguments that are not expressions. Gives the names that those can use in a key. */
+  body(body: Body, outer: Bound = NOTHING_BOUND, isSkipped: (name: string) => boolean = () => false): Bound {
     const attributes = attributesOf(body);
     const forEach = attributes.find(({ name }) => name === 'for_each');
     const bound = forEach ? new Map(outer).set('each', this.#element(forEach.expression, outer)) : outer;
@@ -73,6 +73,7 @@ export class ReferenceReader {
       if (type === 'dynamic') this.#dynamic(labels[0] ?? '', inner, bound);
       else this.body(inner, bound, (name) => type === 'lifecycle' && name === 'ignore_changes');
     }
+    return bound;
   }
 
   expression(expression: Expression, bound: Bound = NOTHING_BOUND): void {
@@ -80,8 +81,8 @@ export class ReferenceReader {
   }
 
   /** An address, which may lead through modules, like `module.a[0].aws_vpc.main`. */
-  address(expression: Expression, role: Occurrence['role']): void {
-    const names = this.#namesOf(oldForm(expression));
+  address(expression: Expression, role: Occurrence['role'], bound: Bound = NOTHING_BOUND): void {
+    const names = this.#namesOf(oldForm(expression), bound);
     const first = addressStart(names);
     for (const folder of first ? this.#reading.foldersOf(first.id) : []) this.#addressIn(folder, names, role);
   }
@@ -110,16 +111,16 @@ export class ReferenceReader {
     if (child) this.#addressIn(child, names.slice(2), role);
   }
 
-  #namesOf(expression: Expression): Named[] {
+  #namesOf(expression: Expression, bound: Bound = NOTHING_BOUND): Named[] {
     const named = (steps: readonly TraversalStep[]): Named[] =>
       steps.flatMap((step) => (step.kind === 'attr' ? { name: step.name, range: nameRangeOf(step) } : []));
-    if (expression.kind === 'index') this.expression(expression.key);
+    if (expression.kind === 'index') this.expression(expression.key, bound);
     if (expression.kind === 'traversal') {
       const { root, rootRange, steps } = expression.traversal;
       return [{ name: root, range: rootRange }, ...named(steps)];
     }
-    if (expression.kind === 'steps') return [...this.#namesOf(expression.source), ...named(expression.steps)];
-    return expression.kind === 'index' ? this.#namesOf(expression.source) : [];
+    if (expression.kind === 'steps') return [...this.#namesOf(expression.source, bound), ...named(expression.steps)];
+    return expression.kind === 'index' ? this.#namesOf(expression.source, bound) : [];
   }
 
   #dynamic(label: string, body: NativeBody, outer: Bound): void {

@@ -48,7 +48,7 @@ export function readTestFile({ body }: ParsedFile, owner: string, outlines: Outl
 
 /** `shared` reads the values in a `variables` block, which see only what is outside the run. */
 function readBody(body: Body, reader: ReferenceReader, shared: ReferenceReader): void {
-  if (!(body instanceof NativeBody)) return reader.body(body);
+  if (!(body instanceof NativeBody)) return void reader.body(body);
   for (const { name, expression } of body.attributes.values()) {
     if (['target', 'replace', 'expect_failures'].includes(name))
       for (const address of expression.kind === 'tuple' ? childrenOf(expression) : [expression])

@@ -1,5 +1,5 @@
 import { isAbsolute, resolve } from 'node:path';
-import { Diagnostics } from '../../../base/index.ts';
+import { Diagnostics, rangeText } from '../../../base/index.ts';
 import { evaluate, type Block, type Body, type Expression } from '../../../language/hcl/index.ts';
 import { bodySchema } from '../../../model/config/index.ts';
 import { realPath } from '../../../system/files/index.ts';
@@ -32,11 +32,17 @@ export function localFolder(from: string, source: string | undefined): string | 
   }
 }
 
+/** An unclosed bracket or heredoc swallows the `source` that follows it, so broken text is searched for its look. */
+const SOURCE_ARGUMENT = /(?:^|[{,])[ \t]*"?source"?[ \t]*[=:][ \t]*"([^"\r\n]*)/gm;
+
 /** The sources of a file's calls. Undefined stands for one that is computed. */
-export function sourcesIn({ kind, body }: ParsedFile): (string | undefined)[] {
+export function sourcesIn({ kind, body, broken }: ParsedFile): (string | undefined)[] {
   const calls =
     kind === 'test'
       ? blocksIn(body, 'run name').flatMap((run) => blocksIn(run.body, 'module'))
       : blocksIn(body, 'module name');
-  return calls.flatMap((call) => argumentOf(call.body, 'source') ?? []).map(plainText);
+  const guessed = broken.flatMap((range) =>
+    Array.from(rangeText(range).matchAll(SOURCE_ARGUMENT), (match) => match[1]),
+  );
+  return [...calls.flatMap((call) => argumentOf(call.body, 'source') ?? []).map(plainText), ...guessed];
 }

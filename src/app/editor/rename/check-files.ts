@@ -16,11 +16,17 @@ export function checkFiles(subject: Subject): void {
     refuse(
       `The search for callers stopped at ${placeOf(subject, gap)}. It cannot be read, or the repository has over ${MOST_ENTRIES} files.`,
     );
+  const callerPaths = kind === 'local' ? [] : paths.filter(({ owner }) => owner !== folder);
+  const naming = new Set(
+    callerPaths.filter(({ path }) => mentions(files.source(path)?.text ?? '', name)).map(({ owner }) => owner),
+  );
   for (const { path, owner } of paths) {
     if (kind === 'local' && owner !== folder) continue;
     const text = files.source(path)?.text ?? '';
     const hasName = mentions(text, name) || mentions(text, newName);
-    if (!hasName && !(kind === 'output' && text.includes('module'))) continue;
+    // A broken call hides where the name leads in its module's other files.
+    const mayLead = kind === 'output' || naming.has(owner);
+    if (!hasName && !(mayLead && text.includes('module'))) continue;
     const [error] = files.parsed(path)!.syntaxErrors;
     if (error) refuse(`There is a syntax error at ${placeOf(subject, error.range ?? path)}. Mend it first.`);
     if (hasName && isJson(path) && kindOf(path) !== 'variables')

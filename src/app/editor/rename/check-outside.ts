@@ -13,6 +13,8 @@ import { isRoot, occurrencesOf, placeOf, refuse, type Subject } from './subject.
 /** No script or workflow is larger. */
 const MOST_SCRIPT_BYTES = 2 ** 20;
 const PROSE_OR_STATE = /\.(md|rst|txt|adoc|log|tfstate|backup|tfplan|png|jpe?g|gif|svg|pdf|zip|gz)$/i;
+const SAMPLE_OR_BACKUP = /([._-](example|sample|bak|orig|sw[op])|~)$/i;
+const VAR_FILE = /var[-_]?file/i;
 const OTHER_READERS = /\b(terraform_remote_state|tfe_outputs)\b/;
 
 export function checkVariable(subject: Subject, renamed: readonly Occurrence[]): void {
@@ -28,6 +30,9 @@ export function checkVariable(subject: Subject, renamed: readonly Occurrence[]):
   // A command may be spread over lines, or be built from a list.
   const sets = (text: string): boolean =>
     names.some((one) => mentions(text, `TF_VAR_${one}`) || (/-var(?![\w-])/.test(text) && assigns(text, one)));
+  const [options] =
+    Object.entries(workspace.session.env).find(([key, text = '']) => key.startsWith('TF_CLI_ARGS') && sets(text)) ?? [];
+  if (options) refuse(`The environment sets the variable in ${options}.`);
   const script = findScript(subject, sets);
   if (script)
     refuse(`${placeOf(subject, script)} sets the variable with TF_VAR_ or -var, and loam does not edit that file.`);
@@ -55,6 +60,30 @@ export function checkVariable(subject: Subject, renamed: readonly Occurrence[]):
   if (stray) refuse(`${placeOf(subject, stray)} sets that name, and it is not clear for which module.`);
 
   checkSharedFiles(subject, renamed);
+  checkOtherFiles(subject);
+}
+
+/** `-var-file` takes a file of any name, such as `prod.json`. Only its keys, or a command, tell what it is for. */
+function checkOtherFiles(subject: Subject): void {
+  const { workspace, survey, outlines, folder, id, name, newName } = subject;
+  const moduleAround = (dir: string): string | undefined =>
+    survey.owned.has(dir) ? dir : dir === dirname(dir) ? undefined : moduleAround(dirname(dir));
+  const found = findScript(subject, (text, path) => {
+    if (kindOf(path) || SAMPLE_OR_BACKUP.test(path) || !mentions(text, name)) return false;
+    const owner = moduleAround(dirname(path));
+    if (owner && !isWithin(owner, folder) && outlines.of(owner).has(id)) return false;
+    // A template of a variable file need not parse.
+    if (basename(path).includes('.tfvars')) return true;
+    const { body, syntaxErrors } = workspace.files.parsed(path)!;
+    const keys = syntaxErrors.length > 0 ? [] : attributesOf(body).map((one) => one.name);
+    if (!keys.includes(name)) return false;
+    if (2 * keys.filter((key) => outlines.of(folder).has(`var.${key}`)).length > keys.length) return true;
+    return findScript(subject, (other) => VAR_FILE.test(other) && other.includes(basename(path))) !== undefined;
+  });
+  if (found)
+    refuse(
+      `${placeOf(subject, found)} may be given with -var-file, and loam does not edit that file. Change ${name} to ${newName} there first.`,
+    );
 }
 
 /** A variable file that is not read by itself may be given to another root module too. */
