@@ -16,6 +16,7 @@ export function fromBase64(text: string, index?: number): Buffer {
 }
 
 export function fromUtf8(bytes: Buffer, what: string): string {
-  if (!isUtf8(bytes)) throw refusal(`${what} is not UTF-8 text`);
-  return bytes.toString();
+  if (isUtf8(bytes)) return bytes.toString();
+  const isUtf16 = ['fffe', 'feff'].includes(bytes.toString('hex', 0, 2));
+  throw refusal(`${what} is not UTF-8 text${isUtf16 ? ' but UTF-16. Save it as UTF-8' : ''}`);
 }

@@ -6,10 +6,13 @@ const SEPARATORS: readonly (readonly [RegExp, string])[] = [
   [/\t/, 'tabs'],
   [/\|/, 'vertical bars'],
 ];
+const SEPARATOR_LINE = /^\ufeff?sep=.?$/;
 const LONGEST_HEADER = 200;
 
 /** Like `the header "a;b" is separated by semicolons…`. Undefined if nothing speaks against commas. */
 export function foreignSeparator(header: string): string | undefined {
+  if (SEPARATOR_LINE.test(header))
+    return `the line ${quoteText(header)}, which only Excel knows, was read as the header. Delete it, and save the file with commas`;
   const found = header.includes(',') ? undefined : SEPARATORS.find(([pattern]) => pattern.test(header));
   return found && separatedBy(header, found[1]);
 }
@@ -21,9 +24,10 @@ export function csvHeaderHint(wanted: string, names: readonly string[]): string 
     const what = padded.startsWith('\ufeff') ? 'a byte order mark' : 'white space';
     return ` It has ${quoteText(padded)}, with ${what} in the name. If it comes from csvdecode(), take that out of the file's header.`;
   }
-  const [header = ''] = names;
-  const holdsIt = names.length === 1 && header.split(/[;|\s]+/).includes(wanted);
-  if (!holdsIt) return '';
+  // A comma cuts "sep=," in two, and the second name is empty.
+  const [header = '', ...more] = names.filter(Boolean);
+  const explainsIt = SEPARATOR_LINE.test(header) || header.split(/[;|\s]+/).includes(wanted);
+  if (more.length > 0 || !explainsIt) return '';
   return ` If it comes from csvdecode(), ${foreignSeparator(header) ?? separatedBy(header, 'spaces')}.`;
 }
 

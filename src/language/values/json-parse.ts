@@ -160,6 +160,8 @@ class JsonParser {
   /** What is at this place, where that says more than what was expected. */
   private cause(): string | undefined {
     if (this.at >= this.text.length) return 'unexpected end of JSON';
+    if (this.text[this.at] === '\ufeff')
+      return 'JSON allows no byte order mark, which editors do not show, and there is one';
     return startsComment(this.text, this.at) ? 'JSON allows no comments, and one starts' : undefined;
   }
 }
