@@ -163,6 +163,7 @@ export const DIAGNOSTIC_CODES = {
   'Failed to compute attribute': 'failed-to-compute-attribute',
   'Failed to connect over SSH': 'failed-to-connect-over-ssh',
   'Failed to connect to Postgres': 'failed-to-connect-to-postgres',
+  'Failed to create target generated file': 'failed-to-create-target-generated-file',
   'Failed to decode resource identity': 'failed-to-decode-resource-identity',
   'Failed to decrypt the plan': 'failed-to-decrypt-the-plan',
   'Failed to decrypt the state': 'failed-to-decrypt-the-state',

@@ -1,5 +1,5 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { Failure } from '../../base/index.ts';
+import { Failure, messageOf } from '../../base/index.ts';
 import { generatedFileText } from '../../model/plan/index.ts';
 import { RootModule } from '../root/root-module.ts';
 
@@ -12,5 +12,10 @@ export function checkGeneratedFileIsNew(root: RootModule, path: string): void {
 }
 
 export function writeGeneratedFile(root: RootModule, path: string, blocks: readonly string[]): void {
-  writeFileSync(root.path(path), generatedFileText(blocks), { flag: 'wx' });
+  const text = generatedFileText(blocks);
+  try {
+    writeFileSync(root.path(path), text, { flag: 'wx' });
+  } catch (cause) {
+    throw new Failure('Failed to create target generated file', `Cannot write ${path}: ${messageOf(cause)}`, { cause });
+  }
 }

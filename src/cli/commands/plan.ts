@@ -39,7 +39,7 @@ export const command = defineCommand({
       ...planRequestOf(invocation),
       ...runOptionsOf(invocation),
       writeMoves: flags['write-moves'],
-      generateConfigOut: flags['generate-config-out'],
+      generateConfigOut: flags['generate-config-out'] || undefined,
       // A plan holds the state's secrets, so a new file is its owner's alone.
       save: out ? (bytes) => writeOutputFile(host, out, bytes, 'Failed to write plan file', 0o600) : undefined,
     };

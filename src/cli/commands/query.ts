@@ -24,7 +24,7 @@ export const command = defineCommand({
   },
   async run(caller) {
     const { flags, ui } = caller;
-    const listings = await queryObjects(openRoot(caller), flags['generate-config-out']);
+    const listings = await queryObjects(openRoot(caller), flags['generate-config-out'] || undefined);
     if (!listings) return;
     for (const listing of listings) (ui.isJsonStream ? emitListing : printListing)(listing, ui);
     const empty = listings.filter(({ found }) => found.length === 0).map(({ addr }) => addr.id);
