@@ -23,6 +23,7 @@ const LINES = [
   ['loam worksp', 'workspace'],
   ['loam plan -detailed', '-detailed-exitcode'],
   ['loam -chdir=app workspace select sta', 'staging'],
+  ['loam -chdir=app env select sta', 'staging'],
   ['loam -chdir=app output ad', 'address'],
   ['loam -chdir=app state show terraform_data.o', ODD],
   ["loam -chdir=app taint -lock-timeout 1s 'terraform_data.o", ODD],
@@ -94,4 +95,14 @@ test('a folder with no project, or a backend that is not set up, gives no names 
   expect(await offer('loam -chdir=nowhere state show ')).toBe('');
   expect(await offer('loam -chdir=a workspace select ')).toBe('');
   expect(await offer('loam -chdir=a plan -target=')).toBe('-target=terraform_data.a\n');
+});
+
+test('the addresses are those of the state that -state names', async (context) => {
+  const cwd = scratchFolder(context, { 'main.tf': 'resource "terraform_data" "a" {}' });
+  await succeed(LOAM, ['apply', '-auto-approve'], { cwd });
+  await succeed(LOAM, ['state', 'mv', '-state-out=other.tfstate', 'terraform_data.a', 'terraform_data.b'], { cwd });
+  for (const option of ['-state=other.tfstate', '-state other.tfstate']) {
+    const env = { ...process.env, COMP_LINE: `loam state rm ${option} ` };
+    expect(await succeed(LOAM, [], { cwd, env })).toBe('terraform_data.b\n');
+  }
 });

@@ -13,6 +13,8 @@ const ANY_ADDRESS: readonly NameSource[] = ['declared', 'stored'];
 
 /** Where each command's arguments come from, and how many of them do. */
 const ARGUMENTS = new Map<string, [sources: readonly NameSource[], count: number]>([
+  ['env delete', [['workspaces'], 1]],
+  ['env select', [['workspaces'], 1]],
   ['import', [['declared'], 1]],
   ['output', [['outputs'], 1]],
   ['state identities', [['stored'], Infinity]],
@@ -51,8 +53,11 @@ async function candidates(before: readonly string[], typed: string, host: Host):
   if (!entry && typed.startsWith('-')) return typed.includes('=') ? [] : GLOBAL_OPTIONS;
 
   const folder = before.findLast((word, at) => at < start && /^--?chdir=/.test(word))?.replace(/^[^=]*=/, '') ?? '.';
+  const state = words
+    .map((word, at) => (/^--?state$/.test(word) ? words[at + 1] : /^--?state=(.*)/s.exec(word)?.[1]))
+    .findLast(Boolean);
   const names = async (sources: readonly NameSource[]): Promise<string[]> =>
-    (await import('./project-names.ts')).projectNames(sources, folder, host);
+    (await import('./project-names.ts')).projectNames(sources, folder, state, host);
   const flags: FlagTable = { ...OUTPUT, ...(await entry?.load?.())?.command.flags };
   const valuesOf = async (option: string): Promise<string[]> =>
     /^=(ADDRESS|PATTERN)$/.test(flags[option.replace(/^--?|=$/g, '')]?.sample ?? '') ? names(ANY_ADDRESS) : [];

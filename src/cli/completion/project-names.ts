@@ -21,11 +21,17 @@ const SOURCES = {
 export type NameSource = keyof typeof SOURCES;
 
 /** A source that fails gives nothing: the command itself will say why. */
-export async function projectNames(sources: readonly NameSource[], folder: string, host: Host): Promise<string[]> {
+export async function projectNames(
+  sources: readonly NameSource[],
+  folder: string,
+  state: string | undefined,
+  host: Host,
+): Promise<string[]> {
   const { cwd, env, home, platform } = host;
   const session = { cwd, env, home, platform, notify: () => undefined, trapInterrupts: () => host.trapInterrupts() };
   const tooLate = new Promise<string[]>((resolve) => setTimeout(resolve, PATIENCE_MS, []).unref());
-  const read = async (source: NameSource): Promise<string[]> => SOURCES[source](new RootModule(session, folder));
+  const read = async (source: NameSource): Promise<string[]> =>
+    SOURCES[source](new RootModule(session, folder, { stateFiles: { state } }));
   return (await Promise.all(sources.map((source) => Promise.race([read(source).catch(() => []), tooLate])))).flat();
 }
 
