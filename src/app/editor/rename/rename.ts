@@ -11,8 +11,9 @@ import type { Occurrence } from '../names/reference-reader.ts';
 import type { ParsedFile } from '../project/parsed-file.ts';
 import type { Workspace } from '../project/workspace.ts';
 import { checkAddressChange } from './check-address.ts';
-import { checkOutput, checkVariable } from './check-outside.ts';
 import { checkEditedFiles, checkFiles } from './check-files.ts';
+import { checkOutput } from './check-output.ts';
+import { checkVariable } from './check-variable.ts';
 import { moveEdits } from './moves.ts';
 import { isRoot, occurrencesOf, placeOf, refuse, type RenamedKind, type Subject } from './subject.ts';
 

@@ -1,21 +1,18 @@
-// A root module's variables and outputs have users outside its files. One that is missed falls back on a default in silence.
-import { statSync } from 'node:fs';
+// A root module's variables are also set from outside its files. If that is missed, a default takes over in silence.
 import { basename, dirname, relative } from 'node:path';
 import { forwardSlashes } from '../../../adapters/install/index.ts';
 import { isWithin } from '../../../system/files/index.ts';
 import { attributesOf } from '../names/declarations.ts';
-import { ALL_OUTPUTS, type Occurrence } from '../names/reference-reader.ts';
+import type { Occurrence } from '../names/reference-reader.ts';
 import { kindOf } from '../project/file-kinds.ts';
 import { argumentOf } from '../project/module-calls.ts';
 import { mentions } from '../project/parsed-file.ts';
-import { isRoot, occurrencesOf, placeOf, refuse, type Subject } from './subject.ts';
+import { findScript, isWrapper } from './scripts.ts';
+import { isRoot, placeOf, refuse, type Subject } from './subject.ts';
 
-/** No script or workflow is larger. */
-const MOST_SCRIPT_BYTES = 2 ** 20;
-const PROSE_OR_STATE = /\.(md|rst|txt|adoc|log|tfstate|backup|tfplan|png|jpe?g|gif|svg|pdf|zip|gz)$/i;
 const SAMPLE_OR_BACKUP = /([._-](example|sample|bak|orig|sw[op])|~)$/i;
 const VAR_FILE = /var[-_]?file/i;
-const OTHER_READERS = /\b(terraform_remote_state|tfe_outputs)\b/;
+const PIPELINE_VARIABLE = /"TF_VAR_([\w-]+)"|^[ \t]*TF_VAR_([\w-]+)[ \t]*=/gm;
 
 export function checkVariable(subject: Subject, renamed: readonly Occurrence[]): void {
   const { workspace, survey, outlines, folder, id, name, newName } = subject;
@@ -36,6 +33,16 @@ export function checkVariable(subject: Subject, renamed: readonly Occurrence[]):
   const script = findScript(subject, sets);
   if (script)
     refuse(`${placeOf(subject, script)} sets the variable with TF_VAR_ or -var, and loam does not edit that file.`);
+  const workflow = findScript(subject, (text, path) => /\.ya?ml$/.test(path) && hasVariableLine(text, name));
+  if (workflow) refuse(`${placeOf(subject, workflow)} may set the variable. Change ${name} to ${newName} there first.`);
+  // Another module may set up the pipeline that runs this one. Its descriptions do not count.
+  const setsInPipeline = (path: string): boolean =>
+    Array.from((workspace.files.source(path)?.text ?? '').matchAll(PIPELINE_VARIABLE)).some(
+      ([, quoted, bare]) => (quoted ?? bare) === name,
+    );
+  const pipeline = [...survey.owned.values()].flat().find(setsInPipeline);
+  if (pipeline)
+    refuse(`${placeOf(subject, pipeline)} sets TF_VAR_${name}. Change it to TF_VAR_${newName} there first.`);
   const hasDefault = outlines
     .of(folder)
     .get(id)!
@@ -106,26 +113,6 @@ function checkSharedFiles(subject: Subject, renamed: readonly Occurrence[]): voi
   }
 }
 
-export function checkOutput(subject: Subject): void {
-  const { workspace, survey, folder, name } = subject;
-  const [whole] = occurrencesOf(subject, ALL_OUTPUTS);
-  if (whole)
-    refuse(
-      `At ${placeOf(subject, whole.range)} all the module's outputs are used as one value, so their names may matter there.`,
-    );
-  const wrapper = findScript(subject, (text, path) => isWrapper(path) && mentions(text, `outputs.${name}`));
-  if (wrapper) refuse(`${placeOf(subject, wrapper)} may read the output, and loam does not edit that file.`);
-  if (!isRoot(subject, folder)) return;
-  for (const [owner, paths] of survey.owned) {
-    const texts = owner === folder ? [] : paths.map((path) => workspace.files.source(path)?.text ?? '');
-    const at = texts.some((text) => OTHER_READERS.test(text)) ? texts.findIndex((text) => readsMember(text, name)) : -1;
-    if (at >= 0)
-      refuse(
-        `${placeOf(subject, paths[at]!)} may read it from the state, where it keeps its old name until this module is applied. Add the new output beside it, apply, and then change its readers.`,
-      );
-  }
-}
-
 function assigns(text: string, name: string): boolean {
   return text
     .split('=')
@@ -133,21 +120,8 @@ function assigns(text: string, name: string): boolean {
     .some((part) => part.endsWith(name) && mentions(part.slice(-name.length - 1), name));
 }
 
-/** As `.name`, or as a string for an index or `lookup`. */
-function readsMember(text: string, name: string): boolean {
-  const withoutOwn = text.replace(/\b(var|local)\.[\w-]+|^(variable|output) .*/gm, '');
-  return withoutOwn.includes(`"${name}"`) || mentions(withoutOwn.replaceAll('.', ' .'), `.${name}`);
-}
-
-/** Terragrunt's files and their like, which hand inputs to a module and read its outputs. */
-function isWrapper(path: string): boolean {
-  return /\.hcl(\.json)?$/.test(path) && !kindOf(path) && !/^\.|\.(pkr|nomad)\.hcl$/.test(basename(path));
-}
-
-function findScript({ workspace, survey }: Subject, fits: (text: string, path: string) => boolean): string | undefined {
-  return survey.others.find((path) => {
-    if (PROSE_OR_STATE.test(path) || !workspace.files.stampOf(path)) return false;
-    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-    return size <= MOST_SCRIPT_BYTES && fits(workspace.files.source(path)?.text ?? '', path);
-  });
+/** Some actions take the text of a variable file as their `variables` input. */
+function hasVariableLine(text: string, name: string): boolean {
+  const blocks = Array.from(text.matchAll(/^( *)variables: *(.*(?:\r?\n(?:\1 .*)?)*)/gm), (match) => match[2]!);
+  return blocks.some((block) => block.split('\n').some((line) => /^\s*([\w-]+)\s*=/.exec(line)?.[1] === name));
 }

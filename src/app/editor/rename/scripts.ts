@@ -1,0 +1,25 @@
+// The files around the modules, which a rename searches and never edits.
+import { statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { kindOf } from '../project/file-kinds.ts';
+import type { Subject } from './subject.ts';
+
+/** No script or workflow is larger. */
+const MOST_SCRIPT_BYTES = 2 ** 20;
+const PROSE_OR_STATE = /\.(md|rst|txt|adoc|log|tfstate|backup|tfplan|png|jpe?g|gif|svg|pdf|zip|gz)$/i;
+
+/** Terragrunt's files and their like, which hand inputs to a module and read its outputs. */
+export function isWrapper(path: string): boolean {
+  return /\.hcl(\.json)?$/.test(path) && !kindOf(path) && !/^\.|\.(pkr|nomad)\.hcl$/.test(basename(path));
+}
+
+export function findScript(
+  { workspace, survey }: Subject,
+  fits: (text: string, path: string) => boolean,
+): string | undefined {
+  return survey.others.find((path) => {
+    if (PROSE_OR_STATE.test(path) || !workspace.files.stampOf(path)) return false;
+    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+    return size <= MOST_SCRIPT_BYTES && fits(workspace.files.source(path)?.text ?? '', path);
+  });
+}
