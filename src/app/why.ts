@@ -1,7 +1,7 @@
 import { Failure, didYouMean } from '../base/index.ts';
 import { type Cause, type EngineContext, explain, type FindEdits } from '../core/engine/index.ts';
 import type { Schemas } from '../core/eval/index.ts';
-import { parseSelector, type Selector } from '../model/addrs/index.ts';
+import { parseSelector, selects, withoutSecretKeys, type Selector } from '../model/addrs/index.ts';
 import type { Plan } from '../model/plan/index.ts';
 import { parseOrFail } from './addresses.ts';
 import { gitEdits } from './git-edits.ts';
@@ -62,12 +62,20 @@ async function explainIn(
 ): Promise<Explanation> {
   const causes = await explain(context, plan, selector, { findEdits });
   if (causes.length === 0 && !context.sink.hasErrors) {
-    const hint = didYouMean(
-      selector.id,
-      plan.changes.flatMap(({ addr }) => [addr.id, addr.resourceId]),
-    );
+    const hint = hintFor(selector, plan);
     const detail = `The plan holds nothing at ${selector.id}.${hint} To list its changes, run: loam plan -summary`;
     context.sink.error('Address is not in the plan', detail);
   }
   return { causes, plan, schemas: context.schemas };
+}
+
+/** An address with a hidden key is never suggested, or a near guess would show the key. */
+function hintFor(selector: Selector, { changes, secretKeys }: Plan): string {
+  const moved = changes.find(({ previousAddr }) => previousAddr && selects(selector, previousAddr));
+  if (moved) return ` It moves to ${withoutSecretKeys(moved.addr.id, secretKeys)}.`;
+  const ids = changes.flatMap(({ addr }) => [addr.id, addr.resourceId]);
+  return didYouMean(
+    selector.id,
+    ids.filter((id) => withoutSecretKeys(id, secretKeys) === id),
+  );
 }
