@@ -5,7 +5,7 @@ import {
   type InstanceKey,
   type ModuleStep,
 } from '../../../model/addrs/index.ts';
-import { groupBy, Diagnostics } from '../../../base/index.ts';
+import { Diagnostics } from '../../../base/index.ts';
 import type { Config, Repetition } from '../../../model/config/index.ts';
 import type { RefGraph } from '../../eval/index.ts';
 import type { State, StoredInstance } from '../../../model/state/index.ts';
@@ -91,13 +91,11 @@ function depthOf({ path }: Config): number {
 }
 
 function applyMove(mover: Mover, move: Move): void {
-  const depth = depthOf(move.config);
-  // One block acts once in each instance of its module. Where its destination is taken, nothing of it moves.
-  const holder = ({ addr }: StoredInstance): string => moduleAddr(addr.module.steps.slice(0, depth)).id;
-  const taken = groupBy(mover.under(move.to), holder);
+  // What would land in a module instance that already has the destination stays. In a module's move, any object there counts.
+  const taken = new Set(mover.under(move.to).map(({ addr }) => addr.module.id));
   for (const instance of mover.under(move.from)) {
     const addr = destination(instance.addr, move);
-    if (taken.has(holder(instance))) mover.blocked.push(`  - ${instance.addr.id} could not move to ${addr.id}`);
+    if (taken.has(addr.module.id)) mover.blocked.push(`  - ${instance.addr.id} could not move to ${addr.id}`);
     else mover.move(instance, addr);
   }
 }

@@ -59,6 +59,7 @@ function checkAmbiguity(moves: readonly Move[], sink: Diagnostics): void {
         `This block moves ${block.from.id} to where it already is. Remove it.`,
         block.range,
       );
+      continue;
     }
     for (const [end, other] of [
       ['from', 'to'],
@@ -82,19 +83,22 @@ function inOrder(moves: readonly Move[], sink: Diagnostics): Move[] {
   for (const [index, move] of moves.entries()) {
     for (const address of [move.from, move.to]) {
       for (let length = 1; length <= address.length; length++) {
-        const isInside = length < address.length;
+        const actsUnderEveryKey = address[length - 1]!.key === ANY;
+        // An address lies inside its modules, and one instance lies inside its whole resource or call.
+        const isInside = (end: readonly Segment[]): boolean =>
+          length < address.length || (!actsUnderEveryKey && end.at(-1)!.key === ANY);
         const othersIn = (tree: AddressTree<number>): number[] =>
           tree
             .at(address.slice(0, length))
             .filter((other) => other !== index)
             .sort((a, b) => a - b);
-        // A move follows one that brings its source, or the module that it acts in.
-        if (isInside || address === move.from) for (const other of othersIn(arriving)) earlier[index]!.push(other);
-        // It goes before one that takes that module away, unless only the key changes and it acts under every key.
-        const actsUnderEveryKey = address[length - 1]!.key === ANY;
-        for (const other of isInside ? othersIn(leaving) : []) {
+        // A move follows one that brings its source, or what it acts in.
+        for (const other of othersIn(arriving))
+          if (address === move.from || isInside(moves[other]!.to)) earlier[index]!.push(other);
+        // It goes before one that takes that away, unless only a module's key changes and it acts under every key.
+        for (const other of othersIn(leaving)) {
           const { from, to } = moves[other]!;
-          if (!actsUnderEveryKey || pathOf(from) !== pathOf(to)) earlier[other]!.push(index);
+          if (isInside(from) && (!actsUnderEveryKey || pathOf(from) !== pathOf(to))) earlier[other]!.push(index);
         }
       }
     }
