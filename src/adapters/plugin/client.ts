@@ -5,6 +5,7 @@ import { impliedType, type ProviderSchema, type ResourceSchema, type SchemaMode 
 import { BOOL, DYNAMIC, NUMBER, Value, type Type } from '../../language/values/index.ts';
 import { callFailure } from './call-failure.ts';
 import type { Connection } from './connection.ts';
+import { GRPC_STATUS, GrpcError } from './grpc.ts';
 import { methodPath } from './methods.ts';
 import { EMPTY_MESSAGE, type Fields, type Message } from './protobuf.ts';
 import {
@@ -22,19 +23,30 @@ import {
 import * as FIELD from './fields.ts';
 
 type Answer<Body> = Promise<Body & rpc.ProviderResponse>;
+type Settings = { config: Value } & rpc.Deferrable;
 
 const nothing = (): object => ({});
 
 /** A provider that speaks protocol 5 or 6. */
 export class PluginClient implements rpc.Provider {
   readonly #source: ProviderSource;
-  readonly #connection: Connection;
   readonly #schema: ProviderSchema;
+  readonly #connect: () => Promise<Connection>;
+  #connection: Connection;
+  #settings: Settings | undefined;
+  #isLost = false;
+  #restarting: Promise<void> | undefined;
 
-  constructor(source: ProviderSource, connection: Connection, schema: ProviderSchema) {
+  constructor(
+    source: ProviderSource,
+    connection: Connection,
+    schema: ProviderSchema,
+    connect: () => Promise<Connection>,
+  ) {
     this.#source = source;
     this.#connection = connection;
     this.#schema = schema;
+    this.#connect = connect;
   }
 
   validateProviderConfig({ config }: { config: Value }): Promise<rpc.ProviderResponse> {
@@ -89,7 +101,8 @@ export class PluginClient implements rpc.Provider {
     );
   }
 
-  configure({ config, deferralAllowed }: { config: Value } & rpc.Deferrable): Promise<rpc.ProviderResponse> {
+  configure(settings: Settings): Promise<rpc.ProviderResponse> {
+    const { config, deferralAllowed } = (this.#settings = settings);
     const fields = (): Fields => [
       [FIELD.CONFIGURE_REQUEST.version, TERRAFORM_VERSION],
       [FIELD.CONFIGURE_REQUEST.config, dynamicValue(config, impliedType(this.#schema.provider))],
@@ -324,8 +337,31 @@ export class PluginClient implements rpc.Provider {
     return { diagnostics: detail ? [{ severity: 'error', summary: 'Provider failed to stop', detail }] : diagnostics };
   }
 
-  close(): Promise<void> {
+  restartIfLost(): void {
+    if (this.#isLost) this.#restarting ??= this.#restart().finally(() => (this.#restarting = undefined));
+  }
+
+  async close(): Promise<void> {
+    await this.#restarting;
     return this.#connection.close();
+  }
+
+  /** If no other process starts and takes the settings, later calls go on reporting the crash. */
+  async #restart(): Promise<void> {
+    await this.#connection.close();
+    const connection = await this.#connect().catch(() => undefined);
+    if (!connection) return;
+    const successor = new PluginClient(this.#source, connection, this.#schema, this.#connect);
+    const verdict = this.#settings && (await successor.configure(this.#settings));
+    if (verdict?.diagnostics.some(({ severity }) => severity === 'error')) return connection.close();
+    this.#connection = connection;
+    this.#isLost = false;
+  }
+
+  async #failure(error: unknown, method: string, connection: Connection): Promise<rpc.ProviderDiagnostic> {
+    const isLoss = error instanceof GrpcError && error.status === GRPC_STATUS.unavailable;
+    if (isLoss && connection === this.#connection) this.#isLost = true;
+    return callFailure(error, { source: this.#source, method, connection });
   }
 
   /** After a failure, `read` is given an empty message, from which it makes nulls. */
@@ -335,14 +371,16 @@ export class PluginClient implements rpc.Provider {
     diagnosticsField: number | undefined,
     read: (response: Message) => Body,
   ): Answer<Body> {
-    const { channel, protocol } = this.#connection;
+    if (this.#restarting) await this.#restarting;
+    const connection = this.#connection;
+    const { channel, protocol } = connection;
     let diagnostics: rpc.ProviderDiagnostic[] = [];
     try {
       const response = await channel.call(methodPath(protocol, method), request());
       if (diagnosticsField !== undefined) diagnostics = readDiagnostics(response, diagnosticsField);
       return Object.assign(read(response), { diagnostics });
     } catch (error) {
-      diagnostics.push(await callFailure(error, { source: this.#source, method, connection: this.#connection }));
+      diagnostics.push(await this.#failure(error, method, connection));
       return Object.assign(read(EMPTY_MESSAGE), { diagnostics, isUnanswered: true });
     }
   }
@@ -352,12 +390,14 @@ export class PluginClient implements rpc.Provider {
     request: () => Fields,
     onEvent: (event: Message) => rpc.ProviderDiagnostic[],
   ): Promise<rpc.ProviderResponse> {
-    const { channel, protocol } = this.#connection;
+    if (this.#restarting) await this.#restarting;
+    const connection = this.#connection;
+    const { channel, protocol } = connection;
     const diagnostics: rpc.ProviderDiagnostic[] = [];
     try {
       await channel.stream(methodPath(protocol, method), request(), (event) => diagnostics.push(...onEvent(event)));
     } catch (error) {
-      diagnostics.push(await callFailure(error, { source: this.#source, method, connection: this.#connection }));
+      diagnostics.push(await this.#failure(error, method, connection));
     }
     return { diagnostics };
   }

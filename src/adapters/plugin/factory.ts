@@ -56,15 +56,17 @@ export function pluginFactory(options: PluginOptions): PluginFactory {
   const schema = (): Promise<ProviderSchema> =>
     (loadedSchema ??= cachePath && sharedSchemas ? entryOf(sharedSchemas, cachePath, loadSchema) : loadSchema());
 
-  async function start(): Promise<Provider> {
+  async function connect(): Promise<Connection> {
     const providerSchema = await schema();
     const connection = await pool.take();
     // Older providers set themselves up during this call.
     if (!providerSchema.capabilities.getProviderSchemaOptional && !toldSchema.has(connection)) {
       await fetchSchema(source, connection);
     }
-    return new PluginClient(source, connection, providerSchema);
+    return connection;
   }
+
+  const start = async (): Promise<Provider> => new PluginClient(source, await connect(), await schema(), connect);
 
   return {
     schema,

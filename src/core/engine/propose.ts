@@ -63,7 +63,10 @@ export async function propose(
   { forceReplace = false, plannedPrivate, ignores = [] }: ProposeOptions,
 ): Promise<Proposal | undefined> {
   const { schema, node } = site;
-  if (!accept(await validated(site, config), about(site, config), walk.sink)) return undefined;
+  let verdict = await validated(site, config);
+  if (verdict.isUnanswered)
+    verdict = await calmly(site, () => site.provider.validateResourceConfig({ type: site.addr.resource.type, config }));
+  if (!accept(verdict, about(site, config), walk.sink)) return undefined;
 
   if (!prior || prior.tainted) {
     const created = await ask(walk, site, config, undefined, { plannedPrivate });

@@ -54,11 +54,8 @@ async function upgrade({ sink }: Walk, subject: Subject, stored: StoredObject): 
       return void sink.error('Failed to decode resource identity', detail);
     }
   }
-  const upgraded = await provider.upgradeIdentity({
-    type,
-    version: stored.identitySchemaVersion,
-    json: stored.identity,
-  });
+  const request = { type, version: stored.identitySchemaVersion, json: stored.identity };
+  const upgraded = await calmly(subject, () => provider.upgradeIdentity(request));
   return accept(upgraded, about(subject), sink) ? { ...object, identity: upgraded.identity } : undefined;
 }
 
@@ -73,7 +70,7 @@ async function retype(
     const detail = `${home.provider.source} cannot turn ${origin.addr.id} into ${addr.id}. Use a removed block and an import block instead.`;
     return void sink.error('Unsupported `moved` across resource types', detail);
   }
-  const response = await provider.moveResourceState({
+  const request = {
     sourceProvider: origin.provider.source,
     sourceType: origin.addr.resource.type,
     sourceVersion: stored.schemaVersion,
@@ -82,7 +79,8 @@ async function retype(
     sourceIdentity:
       stored.identity === undefined ? undefined : { version: stored.identitySchemaVersion, json: stored.identity },
     targetType: addr.resource.type,
-  });
+  };
+  const response = await calmly(subject, () => provider.moveResourceState(request));
   return accept(response, { ...aboutStored(subject, stored), source: undefined }, sink) ? response : undefined;
 }
 

@@ -10,13 +10,18 @@ const THROTTLING = /\b429\b|throttl|too ?many ?requests|rate.?(limit|exceeded)|R
 
 /** Asks again, at no more than `-parallelism`, if the call failed in a crowd. */
 export function calmly<Response extends Answer>(
-  { turn }: Pick<Subject, 'turn'>,
+  { turn, provider }: Pick<Subject, 'turn' | 'provider'>,
   call: () => Promise<Response>,
   isDoubtful?: (response: Response) => boolean,
 ): Promise<Response> {
   if (!turn) return call();
-  return turn.call(call, (response) => {
-    if (response.isUnanswered) return 'none';
+  let tries = 0;
+  const ask = (): Promise<Response> => {
+    // Some providers crash on a call that their API refuses.
+    if (tries++ > 0) provider.restartIfLost?.();
+    return call();
+  };
+  return turn.call(ask, (response) => {
     const errors = errorTexts(response);
     if (errors.some((text) => THROTTLING.test(text))) return 'throttled';
     return errors.length > 0 || isDoubtful?.(response) ? 'suspect' : 'none';

@@ -46,6 +46,8 @@ export interface Provider {
   invokeAction(request: ConfigRequest, onProgress: (message: string) => void): Promise<ProviderResponse>;
   listResource(request: ListRequest): Promise<ListResponse>;
 
+  /** If its process has crashed, starts another with the same configuration. Later calls wait for that. */
+  restartIfLost?(): void;
   /** Asks the calls in flight to return early. */
   stop(): Promise<ProviderResponse>;
   /** Ends the instance. Calling it again does nothing. */
