@@ -247,3 +247,53 @@ test('an old value that was made from a secret stays hidden when its source beco
   expect(text).toContain('null_resource.user must be replaced');
   expect(text).not.toMatch(/winter|spring/i);
 });
+
+const vaultWith = (text) => `output "password" {\n value = "${text}"\n sensitive = true\n}`;
+
+test("a module's keys that were made from a remote state's secret stay hidden when it goes", async (context) => {
+  requires(context, 'terraform');
+  const folder = workspace(context.onTestFinished, {
+    'vault/main.tf': vaultWith('Winter-2026'),
+    'users/main.tf': `variable "password" {}
+      resource "terraform_data" "user" {\n for_each = toset([upper(var.password)])\n input = lower(var.password)\n}`,
+    'main.tf': `variable "size" { default = 1 }
+      data "terraform_remote_state" "vault" {
+        backend = "local"
+        config  = { path = "vault/terraform.tfstate" }
+      }
+      resource "terraform_data" "other" { input = sensitive("another-secret") }
+      module "users" {
+        source   = "./users"
+        count    = var.size
+        password = data.terraform_remote_state.vault.outputs.password
+      }`,
+  });
+  await folder.loam('-chdir=vault', 'apply', '-auto-approve');
+  await folder.loam('init');
+  await folder.terraform('apply', '-auto-approve');
+  const text = await folder.loam('plan', '-var=size=0');
+  expect(text).toContain('terraform_data.user[(sensitive value)] will be destroyed');
+  expect(text).not.toMatch(/winter/i);
+});
+
+test("a remote state's former secret is hidden in what was read before that state", async (context) => {
+  requires(context, 'providers', 'terraform');
+  const folder = workspace(context.onTestFinished, {
+    'vault/main.tf': vaultWith('Winter-2026'),
+    'password.txt': 'Winter-2026',
+    'main.tf': `${READ}
+      data "terraform_remote_state" "vault" {
+        backend = "local"
+        config  = { path = data.local_file.read.id == "" ? "" : "vault/terraform.tfstate" }
+      }`,
+    'more.tf': 'resource "null_resource" "gone" { triggers = { url = "pg://${data.local_file.read.content}@db" } }',
+  });
+  await folder.loam('-chdir=vault', 'apply', '-auto-approve');
+  await folder.loam('init');
+  await folder.terraform('apply', '-auto-approve');
+  folder.write({ 'vault/main.tf': vaultWith('Spring-2027'), 'more.tf': user('added') });
+  await folder.loam('-chdir=vault', 'apply', '-auto-approve');
+  const text = await planAndApply(folder);
+  expect(text).toContain('Plan: 1 to add, 0 to change, 1 to destroy.');
+  expect(text).not.toMatch(/Winter|Spring/);
+});

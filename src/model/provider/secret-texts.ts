@@ -118,6 +118,19 @@ export class SecretTexts {
     this.addText(inJson.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`));
   }
 
+  /** Takes the texts of `other` too, and gives those that were new. */
+  include(other: SecretTexts): SecretTexts {
+    const added = new SecretTexts();
+    for (const text of other.#texts) {
+      if (this.#texts.has(text)) continue;
+      for (const one of [this, added]) {
+        one.addText(text);
+        one.hasSources = true;
+      }
+    }
+    return added;
+  }
+
   protected addText(secret: string): void {
     if (secret) this.#texts.add(secret);
     if (secret.length < MIN_LENGTH_INSIDE) return;

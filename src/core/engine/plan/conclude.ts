@@ -10,8 +10,9 @@ import { knownOutputs, planOutputs } from './outputs.ts';
 import { checkPatternsMatch } from './patterns.ts';
 import { relevantAttributes } from './relevant.ts';
 import { plannedVariables } from './variables.ts';
-import { hasTracedSecrets, hideMissedSecrets, missedSecrets } from './found-secrets.ts';
-import { hideDestroyed, hideLateKeys, hideMovedKeys, hideOldValues } from './hide.ts';
+import { hasTracedSecrets, hideFormerSecrets, hideMissedSecrets, missedSecrets } from './found-secrets.ts';
+import { hideLateKeys, hideMovedKeys } from './hide-keys.ts';
+import { hideDestroyed, hideOldValues } from './hide-values.ts';
 
 /** Orders what the walk found, checks it as a whole, and makes the plan of it. */
 export async function conclude(draft: Draft): Promise<Plan> {
@@ -19,8 +20,10 @@ export async function conclude(draft: Draft): Promise<Plan> {
   const { sink, context, graph } = walk;
   if (context.stop.aborted) sink.error('Operation cancelled', 'The plan was interrupted, so it is incomplete.');
   const secrets = new SecretSearch(prior, context.schemas, draft.changes);
+  const former = secrets.include(draft.search);
   const missed = missedSecrets(draft, secrets);
-  const outputs = hideMissedSecrets(draft, missed, await hideDestroyed(draft, planOutputs(draft)));
+  const traced = await hideDestroyed(draft, planOutputs(draft));
+  const outputs = hideMissedSecrets(draft, missed, hideFormerSecrets(draft, former, traced));
   hideOldValues(draft);
   hideLateKeys(draft, secrets, missed);
   hideMovedKeys(draft);

@@ -4,6 +4,7 @@ import { isPattern, selects, type InstanceAddr, type Pattern } from '../../../mo
 import type { Import } from '../../../model/config/index.ts';
 import type { ActionInvocation, Deferral, ResourceChange } from '../../../model/plan/index.ts';
 import type { State, StoredInstance } from '../../../model/state/index.ts';
+import type { SecretTexts } from '../../../model/provider/index.ts';
 import type { Node, Recall, ResourceNode } from '../../eval/index.ts';
 import { bookkeeper, type Bookkeeper } from '../bookkeeping.ts';
 import type { LiveObject } from '../objects.ts';
@@ -152,6 +153,12 @@ export class Draft {
       this.options.variables,
       this.search,
     ));
+  }
+
+  /** What was traced without these secrets has to be traced again. */
+  learn(secrets: SecretTexts): void {
+    this.search.hasSources ||= secrets.hasSources;
+    if (this.search.include(secrets).hasSources) this.#storedSecrets = undefined;
   }
 
   noteHidden(addr: InstanceAddr, value: Value): void {

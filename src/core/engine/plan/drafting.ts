@@ -12,7 +12,7 @@ import { checkImportsLanded } from './imports.ts';
 import { planInvoked } from './invoked.ts';
 import { checkProvisionersCanRun } from './provisioners.ts';
 import { planDestroy, planUndeclared } from './removal.ts';
-import { hideStoredKeys } from './hide.ts';
+import { hideStoredKeys } from './hide-keys.ts';
 
 /** One walk over the configuration and the state, which notes every change in a draft. */
 export async function draftPlan(context: EngineContext, graph: RefGraph, inputs: DraftInputs): Promise<Draft> {

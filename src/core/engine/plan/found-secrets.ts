@@ -85,12 +85,31 @@ export function hideMissedSecrets(
     before: missed.hide(change.before, type),
     after: missed.hide(change.after, type),
   });
-  const typeOf = ({ addr: { resource }, provider }: ResourceChange): Type =>
-    impliedType(draft.walk.graph.schemas.get(provider.source)!.resource(resource.mode, resource.type)!.block);
   for (const list of [draft.changes, draft.drift])
-    list.forEach((change, at) => (list[at] = hide(change, typeOf(change))));
+    list.forEach((change, at) => (list[at] = hide(change, typeOf(draft, change))));
   for (const { addr, value, type } of draft.searched ?? []) draft.noteHidden(addr, missed.hide(value, type));
   return outputs.map((output) => hide(output));
+}
+
+/** Whoever shows a plan searches it for the secrets that it holds. One that a read has replaced is not among them. */
+export function hideFormerSecrets(
+  draft: Draft,
+  former: SecretTexts,
+  outputs: readonly OutputChange[],
+): readonly OutputChange[] {
+  if (!former.hasSources) return outputs;
+  const { changes, drift } = draft;
+  const hide = (change: ResourceChange, side: 'before' | 'after'): ResourceChange => ({
+    ...change,
+    [side]: former.hide(change[side], typeOf(draft, change)),
+  });
+  changes.forEach((change, at) => (changes[at] = hide(change, 'before')));
+  drift.forEach((change, at) => (drift[at] = hide(hide(change, 'before'), 'after')));
+  return outputs.map((output) => ({ ...output, before: former.hide(output.before) }));
+}
+
+function typeOf({ walk }: Draft, { addr: { resource }, provider }: ResourceChange): Type {
+  return impliedType(walk.graph.schemas.get(provider.source)!.resource(resource.mode, resource.type)!.block);
 }
 
 /** Whether each common word without a mark in a new value is there on purpose. */

@@ -1,18 +1,21 @@
 // Terraform stores no note of a remote state's secrets, so after its apply they are known only once that state is read.
 import { entryOf } from '../../../base/index.ts';
 import type { Value } from '../../../language/values/index.ts';
+import { SecretTexts } from '../../../model/provider/index.ts';
 import type { StoredInstance } from '../../../model/state/index.ts';
 import { hideLike } from '../hidden.ts';
 import type { Site } from '../site.ts';
 import { storedValue } from '../stored-values.ts';
 import type { Draft } from './draft.ts';
-import { hideStoredKeys } from './hide.ts';
+import { hideStoredKeys } from './hide-keys.ts';
 import { isIndependent } from './pending.ts';
 
 /** An output's stored value is as secret as its new one, and the objects still have it. */
-export function addRemoteSecrets({ search, inputs }: Draft, { node, addr }: Site, object: Value): void {
-  search.add(object);
-  search.add(hideLike(storedValue(node, inputs.stored.get(addr.id)?.current), object));
+export function addRemoteSecrets(draft: Draft, { node, addr }: Site, object: Value): void {
+  const found = new SecretTexts();
+  found.add(object);
+  found.add(hideLike(storedValue(node, draft.inputs.stored.get(addr.id)?.current), object));
+  draft.learn(found);
 }
 
 /**

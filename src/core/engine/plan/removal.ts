@@ -11,7 +11,7 @@ import { selectForDestroy } from '../selection.ts';
 import { calmly } from '../retry.ts';
 import { about, type Subject } from '../site.ts';
 import type { Draft } from './draft.ts';
-import { hideDoomedKeys, hideOrphanKeys } from './hide.ts';
+import { hideDoomedKeys, hideOrphanKeys } from './hide-keys.ts';
 import { priorObject } from './prior.ts';
 import { mayDestroy } from './protection.ts';
 import { learnRemoteSecrets } from './remote-secrets.ts';
@@ -24,13 +24,13 @@ export async function planUndeclared(draft: Draft): Promise<void> {
     const { addr } = instances[0]!;
     const hasBlock = graph.resources.has(addr.blockId);
     if (hasBlock && (await evaluator.findModule(addr.module)) !== 'absent') return;
-    if (hasBlock) await hideDoomedKeys(draft, instances);
     if (!hasBlock && addr.resource.mode === 'managed') draft.undeclaredBlocks.set(addr.blockId, instances[0]!);
     const reasonFor = ({ addr: { id } }: StoredInstance): ActionReason => {
       if (hasBlock) return 'delete_because_no_module';
       return draft.inputs.origins.has(id) ? 'delete_because_no_move_target' : 'delete_because_no_resource_config';
     };
     await learnRemoteSecrets(draft, instances);
+    if (hasBlock) await hideDoomedKeys(draft, instances);
     await Promise.all(instances.map((instance) => planOrphan(draft, instance, reasonFor(instance))));
   };
   for (const all of draft.storedByResource.values()) {
