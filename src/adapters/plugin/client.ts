@@ -1,5 +1,5 @@
 import type { ProviderSource } from '../../model/addrs/index.ts';
-import { assert, TERRAFORM_VERSION } from '../../base/index.ts';
+import { assert, messageOf, TERRAFORM_VERSION } from '../../base/index.ts';
 import type * as rpc from '../../model/provider/index.ts';
 import { impliedType, type ProviderSchema, type ResourceSchema, type SchemaMode } from '../../model/schema/index.ts';
 import { BOOL, DYNAMIC, NUMBER, Value, type Type } from '../../language/values/index.ts';
@@ -36,6 +36,9 @@ export class PluginClient implements rpc.Provider {
   #settings: Settings | undefined;
   #isLost = false;
   #restarting: Promise<void> | undefined;
+  /** The new process, until it has taken the settings. */
+  #successor: PluginClient | undefined;
+  #restartFailure: string | undefined;
 
   constructor(
     source: ProviderSource,
@@ -332,28 +335,36 @@ export class PluginClient implements rpc.Provider {
   }
 
   async stop(): Promise<rpc.ProviderResponse> {
+    if (this.#successor) return this.#successor.stop();
     const read = (response: Message): { detail: string } => ({ detail: response.string(FIELD.STOP_RESPONSE.error) });
     const { detail, diagnostics } = await this.#call('StopProvider', () => [], undefined, read);
     return { diagnostics: detail ? [{ severity: 'error', summary: 'Provider failed to stop', detail }] : diagnostics };
   }
 
   restartIfLost(): void {
-    if (this.#isLost) this.#restarting ??= this.#restart().finally(() => (this.#restarting = undefined));
+    if (!this.#isLost || this.#restartFailure !== undefined) return;
+    this.#restarting ??= this.#restart().finally(() => (this.#restarting = undefined));
   }
 
   async close(): Promise<void> {
+    await this.#successor?.close();
     await this.#restarting;
     return this.#connection.close();
   }
 
-  /** If no other process starts and takes the settings, later calls go on reporting the crash. */
+  /** If no other process starts and takes the settings, later calls report the crash and that reason. */
   async #restart(): Promise<void> {
     await this.#connection.close();
-    const connection = await this.#connect().catch(() => undefined);
+    const connection = await this.#connect().catch((error: unknown) => void (this.#restartFailure = messageOf(error)));
     if (!connection) return;
-    const successor = new PluginClient(this.#source, connection, this.#schema, this.#connect);
-    const verdict = this.#settings && (await successor.configure(this.#settings));
-    if (verdict?.diagnostics.some(({ severity }) => severity === 'error')) return connection.close();
+    this.#successor = new PluginClient(this.#source, connection, this.#schema, this.#connect);
+    const verdict = this.#settings && (await this.#successor.configure(this.#settings));
+    this.#successor = undefined;
+    if (verdict?.diagnostics.some(({ severity }) => severity === 'error')) {
+      // Its own words may quote the settings, whose secrets the caller of a read does not hide.
+      this.#restartFailure = 'it refused the settings that it had taken before';
+      return connection.close();
+    }
     this.#connection = connection;
     this.#isLost = false;
   }
@@ -361,7 +372,10 @@ export class PluginClient implements rpc.Provider {
   async #failure(error: unknown, method: string, connection: Connection): Promise<rpc.ProviderDiagnostic> {
     const isLoss = error instanceof GrpcError && error.status === GRPC_STATUS.unavailable;
     if (isLoss && connection === this.#connection) this.#isLost = true;
-    return callFailure(error, { source: this.#source, method, connection });
+    const failure = await callFailure(error, { source: this.#source, method, connection });
+    if (this.#restartFailure === undefined) return failure;
+    const advice = `loam could not start it again: ${this.#restartFailure}. Try -parallelism=10.`;
+    return { ...failure, detail: `${failure.detail}\n\n${advice}` };
   }
 
   /** After a failure, `read` is given an empty message, from which it makes nulls. */

@@ -22,6 +22,8 @@ export function calmly<Response extends Answer>(
     return call();
   };
   return turn.call(ask, (response) => {
+    // A crash quotes a stack trace, in which any word or number may stand.
+    if (response.diagnostics.some(({ summary }) => summary === 'Plugin did not respond')) return 'suspect';
     const errors = errorTexts(response);
     if (errors.some((text) => THROTTLING.test(text))) return 'throttled';
     return errors.length > 0 || isDoubtful?.(response) ? 'suspect' : 'none';
