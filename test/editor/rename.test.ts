@@ -262,6 +262,7 @@ resource "random_pet" "a" {
     ['may set the variable', VARIABLE, { 'live/terragrunt.hcl': 'inputs = { old = 2 }\n' }],
     ['-var-file', VARIABLE, { 'm/env/prod.json': '{ "old": 2 }' }],
     ['-var-file', VARIABLE, { 'm/terraform.tfvars.tpl': 'old = ${OLD}\n' }],
+    ['-var-file', VARIABLE, { 'm/my prod.txt': 'old = 2\na = 1\n', 'run.sh': 'loam plan -var-file="m/my prod.txt"\n' }],
     ['-var-file', VARIABLE, { 'all.vars': 'old = 2\na = 1\n', Makefile: 'plan:\n\tloam plan -var-file=../all.vars\n' }],
     [
       'renamed',

@@ -7,7 +7,7 @@ import type { Occurrence } from '../names/reference-reader.ts';
 import { kindOf } from '../project/file-kinds.ts';
 import { argumentOf } from '../project/module-calls.ts';
 import { mentions } from '../project/parsed-file.ts';
-import { findScript, isWrapper } from './scripts.ts';
+import { findScript, isWrapper, scriptText } from './scripts.ts';
 import { isRoot, placeOf, refuse, type Subject } from './subject.ts';
 
 const SAMPLE_OR_BACKUP = /([._-](example|sample|bak|orig|sw[op])|~)$/i;
@@ -75,8 +75,14 @@ function checkOtherFiles(subject: Subject): void {
   const { workspace, survey, outlines, folder, id, name, newName } = subject;
   const moduleAround = (dir: string): string | undefined =>
     survey.owned.has(dir) ? dir : dir === dirname(dir) ? undefined : moduleAround(dirname(dir));
-  const found = findScript(subject, (text, path) => {
-    if (kindOf(path) || SAMPLE_OR_BACKUP.test(path) || !mentions(text, name)) return false;
+  const commands = survey.others.map((path) => scriptText(subject, path) ?? '').filter((text) => VAR_FILE.test(text));
+  const given = new Set(commands.flatMap((text) => text.split(/[^\p{L}\p{N}_.+@-]+/u)));
+  const found = survey.others.find((path) => {
+    if (kindOf(path) || SAMPLE_OR_BACKUP.test(path)) return false;
+    // A name may have spaces in it.
+    const isGiven = given.has(basename(path).split(' ').at(-1)!);
+    const text = isGiven && /\.(txt|json)$/.test(path) ? workspace.files.source(path)?.text : scriptText(subject, path);
+    if (!mentions(text ?? '', name)) return false;
     const owner = moduleAround(dirname(path));
     if (owner && !isWithin(owner, folder) && outlines.of(owner).has(id)) return false;
     // A template of a variable file need not parse.
@@ -84,8 +90,7 @@ function checkOtherFiles(subject: Subject): void {
     const { body, syntaxErrors } = workspace.files.parsed(path)!;
     const keys = syntaxErrors.length > 0 ? [] : attributesOf(body).map((one) => one.name);
     if (!keys.includes(name)) return false;
-    if (2 * keys.filter((key) => outlines.of(folder).has(`var.${key}`)).length > keys.length) return true;
-    return findScript(subject, (other) => VAR_FILE.test(other) && other.includes(basename(path))) !== undefined;
+    return isGiven || 2 * keys.filter((key) => outlines.of(folder).has(`var.${key}`)).length > keys.length;
   });
   if (found)
     refuse(

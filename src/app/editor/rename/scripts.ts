@@ -13,13 +13,16 @@ export function isWrapper(path: string): boolean {
   return /\.hcl(\.json)?$/.test(path) && !kindOf(path) && !/^\.|\.(pkr|nomad)\.hcl$/.test(basename(path));
 }
 
-export function findScript(
-  { workspace, survey }: Subject,
-  fits: (text: string, path: string) => boolean,
-): string | undefined {
-  return survey.others.find((path) => {
-    if (PROSE_OR_STATE.test(path) || !workspace.files.stampOf(path)) return false;
-    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-    return size <= MOST_SCRIPT_BYTES && fits(workspace.files.source(path)?.text ?? '', path);
+export function findScript(subject: Subject, fits: (text: string, path: string) => boolean): string | undefined {
+  return subject.survey.others.find((path) => {
+    const text = scriptText(subject, path);
+    return text !== undefined && fits(text, path);
   });
+}
+
+/** Undefined for a file that cannot be a script. */
+export function scriptText({ workspace }: Subject, path: string): string | undefined {
+  if (PROSE_OR_STATE.test(path) || !workspace.files.stampOf(path)) return undefined;
+  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  return size <= MOST_SCRIPT_BYTES ? workspace.files.source(path)?.text : undefined;
 }
