@@ -233,6 +233,13 @@ module "m" {
     expect(await project.loam('validate')).toContain('Success');
   });
 
+  test('offer no name that the block already sets', async (context) => {
+    const main = 'variable "a" {\n  default = 1\n  defualt = 2\n  typo = number\n}\n';
+    const editor = await neovim(context, repository(context, { 'main.tf': main }));
+    await editor.open('main.tf');
+    await expect(editor.fix('|variable', 'Change to "default"')).rejects.toThrow(/^The fixes are: Change to "type"$/);
+  });
+
   test("include doctor's, with the same result", async (context) => {
     const files = {
       'main.tf': `terraform {

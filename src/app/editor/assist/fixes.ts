@@ -20,8 +20,11 @@ export async function fixesFor(document: Document, diagnostic: Diagnostic): Prom
   const { code, range, detail } = diagnostic;
   if (!range) return [];
   const isLacking = code === 'missing-required-argument' || code === 'insufficient-blocks';
+  const meant = suggestionIn(detail);
+  const around = blocksAround(document.file.native, range.start).at(-1)?.body;
+  const wouldRepeat = code === 'unsupported-argument' && around?.attributes.has(meant ?? '');
   return [
-    ...spellingFix(range, suggestionIn(detail)),
+    ...(wouldRepeat ? [] : spellingFix(range, meant)),
     ...(isLacking ? await requiredFix(document, range) : []),
     ...declarationFix(document, diagnostic, range),
     ...doctorFix(document, diagnostic),
