@@ -4,7 +4,7 @@ import type { Config } from '../model/config/index.ts';
 import { generatedBlocks, type Plan } from '../model/plan/index.ts';
 import { makeGuardedPlan } from './guards/guard.ts';
 import { writeMoves } from './moves/write.ts';
-import { checkGeneratedFileIsNew, writeGeneratedFile } from './operation/generated-file.ts';
+import { checkGeneratedFile, writeGeneratedFile } from './operation/generated-file.ts';
 import { type RunOptions, loadForOperation, withOperation } from './operation/operation.ts';
 import type { PlanRequest } from './operation/plan-request.ts';
 import { encodePlanFile } from './operation/saved-plans.ts';
@@ -32,7 +32,7 @@ export interface Planned {
 /** Plans one root module, and changes nothing. Undefined after an error that leaves no plan. */
 export async function plan(root: RootModule, command: PlanCommand): Promise<Planned | undefined> {
   const { save, generateConfigOut } = command;
-  if (generateConfigOut !== undefined) checkGeneratedFileIsNew(root, generateConfigOut);
+  if (generateConfigOut !== undefined) checkGeneratedFile(root, generateConfigOut);
   const request = {
     ...command,
     isOnlyShown: !save,

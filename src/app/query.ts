@@ -1,6 +1,6 @@
 import { Failure } from '../base/index.ts';
 import { validate, type Listing, query } from '../core/engine/index.ts';
-import { checkGeneratedFileIsNew, writeGeneratedFile } from './operation/generated-file.ts';
+import { checkGeneratedFile, writeGeneratedFile } from './operation/generated-file.ts';
 import { withOperation } from './operation/operation.ts';
 import { loadRootConfig } from './root/configuration.ts';
 import { RootModule } from './root/root-module.ts';
@@ -9,7 +9,7 @@ import { rootVariables } from './root/variables.ts';
 /** Asks the providers which objects exist. `path` is a new file for their resource and import blocks. */
 export async function queryObjects(root: RootModule, path: string | undefined): Promise<Listing[] | undefined> {
   const { sink } = root;
-  if (path !== undefined) checkGeneratedFileIsNew(root, path);
+  if (path !== undefined) checkGeneratedFile(root, path);
   const config = await loadRootConfig(root, { includeQueries: true }, sink);
   if (sink.hasErrors) return undefined;
   if (![...config.module.resources.values()].some(({ addr }) => addr.mode === 'list')) {

@@ -3,7 +3,12 @@ import { Failure, messageOf } from '../../base/index.ts';
 import { generatedFileText } from '../../model/plan/index.ts';
 import { RootModule } from '../root/root-module.ts';
 
-export function checkGeneratedFileIsNew(root: RootModule, path: string): void {
+export function checkGeneratedFile(root: RootModule, path: string): void {
+  if (/\.(?:tf|tofu)\.json$/.test(path))
+    throw new Failure(
+      'Failed to create target generated file',
+      `loam generates HCL, but ${path} would be read as JSON. Name a file that ends in .tf.`,
+    );
   if (!existsSync(root.path(path))) return;
   throw new Failure(
     'Target generated file already exists',

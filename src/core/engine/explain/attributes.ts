@@ -24,6 +24,9 @@ export interface Inquiry {
   readonly ofUpstream: ExplainUpstream | undefined;
 }
 
+const DIFFERS = 'the configuration asks for another value than it has';
+const IS_UNSET = 'the configuration does not set this, so the provider chose the new value';
+
 /** For an update, what the configuration or the provider sets anew; for a replacement, what forces it. */
 export async function changedAttributeCauses(inquiry: Inquiry, change: ResourceChange): Promise<Cause[]> {
   const { node } = (await inquiry.evidence.locate(change.addr)) ?? {};
@@ -60,7 +63,11 @@ function attributeCauses(
     const traced = await gathered(written, (part) => tracer.trace(part, at!));
     // Drift is the whole story only if the configuration still asks for what was applied.
     const isUndone = drift.length > 0 && after?.isWhollyKnown !== false && !differs(stored, after);
-    const causes = [...drift, ...(isUndone ? [] : await explain(traced, clueOf(stored, after), range))];
+    // No configuration gave an imported object its value, so there is no edit to look for.
+    const causes =
+      change.importing && after?.isWhollyKnown !== false
+        ? [{ subject: `the object is being imported, and ${range ? DIFFERS : IS_UNSET}` }]
+        : [...drift, ...(isUndone ? [] : await explain(traced, clueOf(stored, after), range))];
     const unset = 'the configuration does not set it: it was taken out, or the provider chose the new value';
     const because = causes.length > 0 ? causes : [{ subject: unset }];
     const forces = replacePaths.map(keysOf).some((path) => startsWith(keys, path) || startsWith(path, keys));
