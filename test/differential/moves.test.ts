@@ -26,6 +26,56 @@ function generate(seed) {
   return { moves, objects: new Set([...sources, ...Array.from({ length: 2 + below(5) }, resource)]) };
 }
 
+const REPETITIONS = [
+  { text: '', keys: [''] },
+  { text: 'count = 2', keys: ['[0]', '[1]'] },
+  { text: 'for_each = toset(["a", "b"])', keys: ['["a"]', '["b"]'] },
+];
+
+/** A root and a child that declare some of the names, so that `count` implies moves, and both modules have blocks. */
+function generateDeclared(seed) {
+  const { below, chance, pick } = seeded(seed);
+  const call = pick(REPETITIONS);
+  const declare = () =>
+    ['a', 'b']
+      .map(
+        (name) =>
+          `resource "terraform_data" "${name}" {\n${pick(['', 'count = 1', 'count = 1', REPETITIONS[2].text])}\n}\n`,
+      )
+      .join('');
+  // Only keys that fit the call: where it gains or loses a count, loam follows OpenTofu.
+  const gone = () => pick([`module.old${pick(KEYS)}`, 'module.m[2]', 'module.m["z"]']);
+  const module = () => (chance(0.8) ? `module.m${pick(call.keys)}` : gone());
+  const own = (names) => `terraform_data.${pick(names)}${pick(KEYS)}`;
+  const resource = (names) => (chance(0.7) ? `${module()}.` : '') + own(names);
+  const [FROM, TO] = [[...'abxxyy'], [...'aabx']];
+  const moves = Array.from({ length: below(3) }, () =>
+    chance(0.3) ? [gone(), `module.m${pick(call.keys)}`] : [resource(FROM), resource(TO)],
+  );
+  const inner = Array.from({ length: below(3) }, () => [own(FROM), own(TO)]);
+  const objects = new Set([
+    ...moves.map(([from]) => (from.includes('terraform_data') ? from : `${from}.${own(TO)}`)),
+    // The same object in another instance of the module must not be affected.
+    ...moves
+      .flat()
+      .flatMap((id) =>
+        id.includes('.terraform_data') && chance(0.5) ? [module() + id.slice(id.indexOf('.terraform_data'))] : [],
+      ),
+    ...inner.map(([from]) => `${module()}.${from}`),
+    ...Array.from({ length: 3 + below(6) }, () => resource(TO)),
+  ]);
+  const files = {
+    'declared.tf': `module "m" {\n  source = "./m"\n${call.text}\n}\n${declare()}`,
+    'm/main.tf': declare() + blocksOf(inner),
+    '.terraform/modules/modules.json': JSON.stringify({ Modules: [{ Key: 'm', Source: './m', Dir: 'm' }] }),
+  };
+  return { moves, objects, files };
+}
+
+function blocksOf(moves) {
+  return moves.map(([from, to]) => `moved {\n  from = ${from}\n  to = ${to}\n}\n`).join('');
+}
+
 function stateOf(objects) {
   const resources = {};
   for (const id of objects) {
@@ -45,10 +95,11 @@ function stateOf(objects) {
   return JSON.stringify({ ...header, resources: Object.values(resources) });
 }
 
-/** Nothing is declared, so each object is planned for deletion at the address where it landed. */
-async function landings(context, tool, moves, objects) {
+/** The plan names each object that has moved or is not declared, at the address where it landed. */
+async function landings(context, tool, moves, { objects, files }) {
   const folder = scratchFolder(context, {
-    'main.tf': moves.map(([from, to]) => `moved {\n  from = ${from}\n  to = ${to}\n}\n`).join(''),
+    ...files,
+    'main.tf': blocksOf(moves),
     'terraform.tfstate': stateOf(objects),
   });
   const { stdout } = await tool(['plan', '-json', '-refresh=false'], folder, process.env);
@@ -60,16 +111,20 @@ async function landings(context, tool, moves, objects) {
       if (diagnostic?.severity === 'error') return [diagnostic.summary];
       return type === 'planned_change' ? [`${change.previous_resource?.addr} to ${change.resource.addr}`] : [];
     });
-  return [...new Set(lines)].sort();
+  // With several faults, the tools may report different ones.
+  return files && stdout.includes('"severity":"error"') ? ['refused'] : [...new Set(lines)].sort();
 }
 
 for (const seed of SEEDS) {
-  test.concurrent(`moves ${seed} land where Terraform puts them, in either order`, async (context) => {
-    requires(context, 'terraform');
-    const { moves, objects } = generate(seed);
-    const expected = await landings(context, terraform, moves, objects);
-    context.expect(expected).not.toHaveLength(0);
-    for (const order of [moves, moves.toReversed()])
-      context.expect(await landings(context, program(LOAM), order, objects), moves.join(' ')).toEqual(expected);
-  });
+  for (const [kind, make] of Object.entries({ undeclared: generate, declared: generateDeclared })) {
+    test.concurrent(`${kind} moves ${seed} land where Terraform puts them, in either order`, async (context) => {
+      requires(context, 'terraform');
+      const { moves, ...project } = make(seed);
+      const expected = await landings(context, terraform, moves, project);
+      context.expect(expected).not.toHaveLength(0);
+      const story = JSON.stringify({ moves, ...project, objects: [...project.objects] });
+      for (const order of [moves, moves.toReversed()])
+        context.expect(await landings(context, program(LOAM), order, project), story).toEqual(expected);
+    });
+  }
 }

@@ -10,7 +10,7 @@ import type { Config, Repetition } from '../../../model/config/index.ts';
 import type { RefGraph } from '../../eval/index.ts';
 import type { State, StoredInstance } from '../../../model/state/index.ts';
 import { AddressTree, ANY, type Segment } from './address-tree.ts';
-import { collectMoves, pathOf, type Move } from './statements.ts';
+import { collectMoves, type Move } from './statements.ts';
 
 export interface MovedState {
   readonly stored: State;
@@ -116,33 +116,37 @@ function destination(addr: InstanceAddr, { from, to, block, config }: Move): Ins
   return instanceAddr(moduleAddr([...steps, ...addr.module.steps.slice(from.length)]), addr.resource, addr.key);
 }
 
+function withAnyKey(address: readonly Segment[]): Segment[] {
+  return address.with(-1, { name: address.at(-1)!.name, key: ANY });
+}
+
 /** Adding `count` keeps the object as index 0, and removing it keeps index 0, unless a `moved` block says otherwise. */
 function applyImpliedMoves(mover: Mover, moves: readonly Move[], graph: RefGraph): void {
-  const mentioned = new Set(moves.flatMap(({ from, to }) => [pathOf(from), pathOf(to)]));
-  const impliedKey = (key: InstanceKey, block: Repetition | undefined, path: string): InstanceKey => {
-    if (!block || block.forEach || mentioned.has(path)) return key;
-    return block.count ? (key ?? 0) : key === 0 ? undefined : key;
+  const ends = new AddressTree<Move>();
+  for (const move of moves) for (const end of [move.from, move.to]) ends.add(withAnyKey(end), move);
+  // A block that names a resource or a call in one module instance says nothing of the others.
+  const isMentioned = (address: readonly Segment[]): boolean => ends.at(withAnyKey(address)).length > 0;
+  const impliedKey = (key: InstanceKey, block: Repetition | undefined, address: () => Segment[]): InstanceKey => {
+    if (!block || block.forEach) return key;
+    const implied = block.count ? (key ?? 0) : key === 0 ? undefined : key;
+    return implied === key || isMentioned(address()) ? key : implied;
   };
   for (const instance of [...mover.state.instances()]) {
     const { addr } = instance;
-    if (
-      mover.origins.has(addr.id) &&
-      !mentioned.has(addr.blockId) &&
-      mover.origins.get(addr.id)!.addr.blockId !== addr.blockId
-    )
-      continue;
+    const origin = mover.origins.get(addr.id)?.addr ?? addr;
+    if (origin.blockId !== addr.blockId && !isMentioned(segmentsOf(addr))) continue;
     let config: Config | undefined = graph.root;
     let hasMoved = false;
-    const steps = addr.module.steps.map(({ name, key }) => {
+    const steps = addr.module.steps.map(({ name, key }, at) => {
       config = config?.children.get(name);
       // As in OpenTofu: Terraform would destroy a module that gains or loses a count.
-      const step = { name, key: impliedKey(key, config?.call, config?.path ?? '') };
+      const step = { name, key: impliedKey(key, config?.call, () => segmentsOf(addr).slice(0, at + 1)) };
       hasMoved ||= step.key !== key;
       return step;
     });
     const key =
       addr.resource.mode === 'managed'
-        ? impliedKey(addr.key, graph.resources.get(addr.blockId)?.resource, addr.blockId)
+        ? impliedKey(addr.key, graph.resources.get(addr.blockId)?.resource, () => segmentsOf(addr))
         : addr.key;
     if (!hasMoved && key === addr.key) continue;
     const implied = instanceAddr(moduleAddr(steps), addr.resource, key);

@@ -4,8 +4,8 @@ import { nodesOf, type ModuleInstance } from '../../eval/index.ts';
 import type { State, StoredInstance } from '../../../model/state/index.ts';
 import type { Selection } from '../selection.ts';
 import type { Walk } from '../walk.ts';
-import { ANY } from './address-tree.ts';
-import type { Move } from './statements.ts';
+import { ANY, type Segment } from './address-tree.ts';
+import { AmbiguityCheck, type Move } from './statements.ts';
 
 /** A move changes the state as a whole, so a plan cannot leave part of one out. */
 export function checkMovesSelected(
@@ -24,12 +24,21 @@ export function checkMovesSelected(
   return false;
 }
 
-/** Moving away from an address that is still declared would create the object anew. */
-export async function checkMoveSources(walk: Walk, moves: readonly Move[], selection: Selection): Promise<void> {
+/**
+ * Checks each block in each instance of its module. Only there can it clash with a block of another module.
+ * And moving away from an address that is still declared would create the object anew.
+ */
+export async function checkDeclaredMoves(walk: Walk, moves: readonly Move[], selection: Selection): Promise<void> {
+  const ambiguity = new AmbiguityCheck(walk.sink);
   for (const move of moves) {
     const { expand } = nodesOf(walk.graph, move.config);
     for (const module of !expand || selection.hasNode(expand) ? await walk.evaluator.modulesOf(move.config) : []) {
-      if (module.isPlaceholder || !(await isDeclared(walk, move, module, selection))) continue;
+      if (module.isPlaceholder) continue;
+      const { steps } = module.addr;
+      const inModule = (address: readonly Segment[]): Segment[] =>
+        address.map((segment, at) => (steps[at] ? { ...segment, key: steps[at].key } : segment));
+      ambiguity.add({ ...move, from: inModule(move.from), to: inModule(move.to) });
+      if (!(await isDeclared(walk, move, module, selection))) continue;
       const { from, to, range } = move.block;
       const detail = `This block moves ${from.id}, but the configuration still declares it. Rename that declaration to ${to.id}, or remove this block.`;
       walk.sink.error('Moved object still exists', detail, range);

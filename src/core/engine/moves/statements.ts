@@ -29,7 +29,8 @@ export function collectMoves(root: Config, sink: Diagnostics): Move[] {
   };
   collect(root, []);
   const errors = sink.errorCount;
-  checkAmbiguity(moves, sink);
+  const ambiguity = new AmbiguityCheck(sink);
+  for (const move of moves) ambiguity.add(move);
   return sink.errorCount > errors ? [] : inOrder(moves, sink);
 }
 
@@ -43,34 +44,39 @@ function segments({ module, resource, key }: Target, isWhole: boolean): Segment[
   return isWhole ? all.with(-1, { name: all.at(-1)!.name, key: ANY }) : all;
 }
 
-export function pathOf(address: readonly Segment[]): string {
+function pathOf(address: readonly Segment[]): string {
   return address.map(({ name }) => name).join('.');
 }
 
-function checkAmbiguity(moves: readonly Move[], sink: Diagnostics): void {
-  const exact = (address: readonly Segment[]): string =>
-    address.map(({ name, key }) => `${name} ${key === ANY ? '*' : JSON.stringify(key)}`).join(' ');
-  const seen = { from: new Map<string, Move>(), to: new Map<string, Move>() };
-  for (const move of moves) {
+/** An object can go to only one address, and an address can take only one object. */
+export class AmbiguityCheck {
+  readonly #seen = { from: new Map<string, Move>(), to: new Map<string, Move>() };
+  readonly #sink: Diagnostics;
+
+  constructor(sink: Diagnostics) {
+    this.#sink = sink;
+  }
+
+  add(move: Move): void {
     const { block } = move;
     if (exact(move.from) === exact(move.to)) {
-      sink.error(
-        'Redundant move statement',
-        `This block moves ${block.from.id} to where it already is. Remove it.`,
-        block.range,
-      );
-      continue;
+      const detail = `This block moves ${block.from.id} to where it already is. Remove it.`;
+      return this.#sink.error('Redundant move statement', detail, block.range);
     }
     for (const [end, other] of [
       ['from', 'to'],
       ['to', 'from'],
     ] as const) {
-      const earlier = entryOf(seen[end], exact(move[end]), () => move);
+      const earlier = entryOf(this.#seen[end], exact(move[end]), () => move);
       if (exact(earlier[other]) === exact(move[other])) continue;
       const detail = `The block at ${describeRange(earlier.block.range)} also moves ${end} ${block[end].id}, but ${other} ${earlier.block[other].id}. Keep only one of them.`;
-      sink.error('Ambiguous move statements', detail, block.range);
+      this.#sink.error('Ambiguous move statements', detail, block.range);
     }
   }
+}
+
+function exact(address: readonly Segment[]): string {
+  return address.map(({ name, key }) => `${name} ${key === ANY ? '*' : JSON.stringify(key)}`).join(' ');
 }
 
 function inOrder(moves: readonly Move[], sink: Diagnostics): Move[] {

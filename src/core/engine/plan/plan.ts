@@ -4,7 +4,7 @@ import type { Plan } from '../../../model/plan/index.ts';
 import type { State } from '../../../model/state/index.ts';
 import type { EngineContext } from '../context.ts';
 import { applyMoves } from '../moves/apply-moves.ts';
-import { checkMoveSources, checkMovesSelected } from '../moves/check-moves.ts';
+import { checkDeclaredMoves, checkMovesSelected } from '../moves/check-moves.ts';
 import { collectMoves, type Move } from '../moves/statements.ts';
 import { startNeededProviders } from '../provider-lifetimes.ts';
 import { PLANNED_GRAPHS } from '../planned-graphs.ts';
@@ -70,7 +70,7 @@ async function settledDraft(
   for (;;) {
     const draft = await draftPlan(context, graph, { ...inputs, heldBack });
     if (!sink.hasErrors && !isBareDestroy(draft.inputs)) {
-      await checkMoveSources(draft.walk, moves, inputs.selection);
+      await checkDeclaredMoves(draft.walk, moves, inputs.selection);
       if (sink.hasErrors) return undefined;
     }
     const more = sink.hasErrors ? [] : blocksToHoldBack(draft);
