@@ -12,11 +12,19 @@ import { formatPath, impliedValue, jsonText, parseJson, ValueError, type Value }
 import { withoutFaults } from './generated-arguments.ts';
 import { sameValue } from './objects.ts';
 import { accept } from './report.ts';
+import { errorTexts } from './retry.ts';
 import { about, type Subject } from './site.ts';
 import type { Walk } from './walk.ts';
 
-/** Which JSON strings are written with `jsonencode`: all, or those that it gives back byte for byte. */
-type Encoding = 'all' | 'exact';
+/**
+ * How strings are written, the easiest to read first. That has `jsonencode` for all JSON, and null for an optional empty
+ * string. `exact` has `jsonencode` only where it gives the same bytes back, and `literal` changes nothing.
+ */
+const STYLES = ['readable', 'exact', 'literal'] as const;
+type Style = (typeof STYLES)[number];
+
+/** Worse than any number of changes, but better than a text that cannot be read. */
+const REFUSED = Number.MAX_SAFE_INTEGER;
 
 /** The inside of a resource block, indented once. The provider chooses the arguments if it can. */
 export async function generatedBody(walk: Walk, subject: Subject, state: Value): Promise<string | undefined> {
@@ -28,36 +36,40 @@ export async function generatedBody(walk: Walk, subject: Subject, state: Value):
     if (!accept(response, about(subject, state), walk.sink)) return undefined;
     object = response.config;
   }
-  const textOf = (value: Value, encoding: Encoding): string => bodyText(schema.block, value, '  ', encoding, true);
+  const textOf = (value: Value, style: Style): string => bodyText(schema.block, value, '  ', style, true);
   const whole = await readGenerated(walk, subject, textOf(object, 'exact'), new Diagnostics());
-  if (!whole) return textOf(object, 'exact');
+  if (!whole) return textOf(object, 'literal');
   const { config: valid, leftOut } = await withoutFaults(schema.block, whole, async (config) => {
     const { diagnostics } = await provider.validateResourceConfig({ type, config });
     const errors = diagnostics.filter(({ severity }) => severity === 'error');
     return errors.map(({ summary, detail, path = [] }) => `${summary} ${detail} ${formatPath(path)}`);
   });
   const notes = leftOut.map((name) => `  # ${name} has a value, but is left out: the provider refuses it here.\n`);
-  const chosen = valid === whole ? object : valid;
-  const [readable, exact] = [textOf(chosen, 'all'), textOf(chosen, 'exact')];
-  const isSafe = readable === exact || (await planAlike(walk, subject, state, [readable, exact]));
-  return notes.join('') + (isSafe ? readable : exact);
+  const texts = new Set(STYLES.map((style) => textOf(valid === whole ? object : valid, style)));
+  return notes.join('') + (await leastChanging(walk, subject, state, [...texts]));
 }
 
-/** `jsonencode` changes spacing and the order of keys. Only the provider knows whether that changes the object. */
-async function planAlike(walk: Walk, subject: Subject, state: Value, texts: readonly string[]): Promise<boolean> {
+/** The first of those texts whose plan changes the fewest attributes. */
+async function leastChanging(walk: Walk, subject: Subject, state: Value, texts: readonly string[]): Promise<string> {
   const { addr, schema, provider, providerMeta } = subject;
   const prior = state.unmarkedDeep();
-  const plans: Value[] = [];
-  for (const text of texts) {
+  const changesOf = async (text: string): Promise<number> => {
     const config = (await readGenerated(walk, subject, text, new Diagnostics()))?.unmarkedDeep();
-    if (!config) return false;
+    if (!config) return Infinity;
+    const request = { type: addr.resource.type, config };
+    if (errorTexts(await provider.validateResourceConfig(request)).length > 0) return REFUSED;
     const proposed = proposedNew(schema.block, prior, config);
-    const request = { type: addr.resource.type, config, prior, proposed, providerMeta };
-    const { planned, diagnostics } = await provider.planResourceChange(request);
-    if (diagnostics.some(({ severity }) => severity === 'error')) return false;
-    plans.push(planned);
+    const response = await provider.planResourceChange({ ...request, prior, proposed, providerMeta });
+    if (errorTexts(response).length > 0 || !response.planned.isPresent) return REFUSED;
+    return [...prior.entries()].filter(([name, value]) => !sameValue(value, response.planned.get(name)!)).length;
+  };
+  let [best, least] = [texts[0]!, Infinity];
+  for (const text of texts.length > 1 ? texts : []) {
+    const changes = await changesOf(text);
+    if (changes < least) [best, least] = [text, changes];
+    if (least === 0) break;
   }
-  return plans.every((planned) => sameValue(planned, plans[0]!));
+  return best;
 }
 
 /** What a plan would make of the text. */
@@ -74,48 +86,49 @@ export async function readGenerated(
   );
 }
 
-function bodyText(block: BlockSchema, object: Value, indent: string, encoding: Encoding, isTop: boolean): string {
+function bodyText(block: BlockSchema, object: Value, indent: string, style: Style, isTop: boolean): string {
   let text = '';
   for (const [name, attribute] of block.attributes) {
     const value = object.get(name)!;
     const isProviders = attribute.computed && (!attribute.optional || value.isNull || (isTop && name === 'id'));
     if (isProviders || attribute.deprecated) continue;
-    text += `${indent}${name} = ${attributeText(attribute, value, indent, encoding)}\n`;
+    text += `${indent}${name} = ${attributeText(attribute, value, indent, style)}\n`;
   }
   for (const [name, nested] of block.blocks) {
     if (nested.block.deprecated) continue;
     for (const [key, inner] of nestedObjects(nested.nesting, object.get(name)!)) {
       const label = typeof key === 'string' ? ` ${quoteString(key)}` : '';
-      text += `${indent}${name}${label} {\n${bodyText(nested.block, inner, `${indent}  `, encoding, false)}${indent}}\n`;
+      text += `${indent}${name}${label} {\n${bodyText(nested.block, inner, `${indent}  `, style, false)}${indent}}\n`;
     }
   }
   return text;
 }
 
-function attributeText(attribute: AttributeSchema, value: Value, indent: string, encoding: Encoding): string {
+function attributeText(attribute: AttributeSchema, value: Value, indent: string, style: Style): string {
   if (attribute.sensitive || attribute.writeOnly) return 'null # sensitive';
   const { nested } = attribute;
-  if (!nested || value.isNull)
-    return plainText(attribute, value.unmarkedDeep(), encoding).replaceAll('\n', `\n${indent}`);
+  if (!nested || value.isNull) return plainText(attribute, value.unmarkedDeep(), style).replaceAll('\n', `\n${indent}`);
   const deeper = nested.nesting === 'single' ? indent : `${indent}  `;
   const objects = Array.from(nestedObjects(nested.nesting, value), ([key, inner]) => {
-    const text = `{\n${bodyText(nested, inner, `${deeper}  `, encoding, false)}${deeper}}`;
-    return typeof key === 'string' ? `${isIdentifier(key) ? key : quoteString(key)} = ${text}` : text;
+    const text = `{\n${bodyText(nested, inner, `${deeper}  `, style, false)}${deeper}}`;
+    return typeof key === 'string' ? `${isIdentifier(key) && key !== 'for' ? key : quoteString(key)} = ${text}` : text;
   });
   if (nested.nesting === 'single') return objects[0]!;
   if (nested.nesting === 'map') return `{\n${objects.map((text) => `${deeper}${text}\n`).join('')}${indent}}`;
   return `[\n${objects.map((text) => `${deeper}${text},\n`).join('')}${indent}]`;
 }
 
-function plainText(attribute: AttributeSchema, value: Value, encoding: Encoding): string {
-  if (value.kind !== 'string' || value.isNull) return valueToHcl(value);
+function plainText(attribute: AttributeSchema, value: Value, style: Style): string {
+  if (value.kind !== 'string' || value.isNull || style === 'literal') return valueToHcl(value);
   const text = value.asString();
   // The legacy SDK stores an unset string as an empty one.
   if (text === '' && attribute.optional) return 'null';
   if (!/^\s*[[{]/.test(text)) return valueToHcl(value);
   try {
     const decoded = impliedValue(parseJson(text));
-    return encoding === 'all' || jsonText(decoded) === text ? `jsonencode(${valueToHcl(decoded)})` : valueToHcl(value);
+    return style === 'readable' || jsonText(decoded) === text
+      ? `jsonencode(${valueToHcl(decoded)})`
+      : valueToHcl(value);
   } catch (error) {
     if (error instanceof ValueError) return valueToHcl(value);
     throw error;
