@@ -1,5 +1,6 @@
 // What `-parallelism` asks for, and the durations that one run leaves for the next.
 import { createHash } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { Failure } from '../../base/index.ts';
@@ -30,6 +31,8 @@ export function pacingOf(
   neighbours: Neighbours,
 ): Pacing {
   const harmless: TurnKind[] = typeof parallelism === 'number' ? [] : ['refresh', 'plan'];
+  // Each call that waits listens for it.
+  setMaxListeners(0, stop);
   return {
     flexible: new Set(parallelism === 'auto' ? [...harmless, 'read', 'write', 'delete'] : harmless),
     // With `auto`, the user has asked for crowds in every root module.
