@@ -120,7 +120,7 @@ export function humanView(options: ViewOptions): View {
         return print(rootsOutcomeText(event.roots, event.type === 'roots-applied'));
       case 'profile':
         // On standard error, so that whatever reads the plan does not meet it.
-        return options.writeError(printable(profileText(event.profile)));
+        return options.writeError(withoutSecretKeys(printable(profileText(event.profile)), secretKeys));
       case 'remote-message':
         if (typeof event.text === 'object') return options.showDiagnostics([event.text]);
         return event.text === undefined ? undefined : print(`${printable(event.text)}\n`);

@@ -1,6 +1,6 @@
 // A secret may reach a value without a mark leading there, before the state knows of it or after the plan is made.
 import { expect, test } from 'vitest';
-import { requires } from '../lab.ts';
+import { LOAM, requires } from '../lab.ts';
 import { workspace } from './workspace.ts';
 
 const SOURCE = `variable "password" { sensitive = true }
@@ -296,4 +296,20 @@ test("a remote state's former secret is hidden in what was read before that stat
   const text = await planAndApply(folder);
   expect(text).toContain('Plan: 1 to add, 0 to change, 1 to destroy.');
   expect(text).not.toMatch(/Winter|Spring/);
+});
+
+test('a secret key is not in the profile, the graph or the hint for a mistyped address', async (context) => {
+  const folder = await initialized(context);
+  await folder.loam('apply', '-auto-approve');
+  folder.write({
+    'more.tf': 'resource "null_resource" "keyed" { for_each = toset([terraform_data.source.output, "other"]) }',
+  });
+  await folder.loam('plan', '-out=saved');
+  const graph = await folder.loam('graph', '-plan=saved');
+  expect(graph.match(/label = "null_resource.keyed\[\(sensitive value\)\]"/g)).toHaveLength(2);
+  const profile = (await folder.attempt(LOAM, ['apply', '-profile', 'saved'])).stderr;
+  expect(profile).toMatch(/\d s +null_resource.keyed\[\(sensitive value\)\]/);
+  const hint = await folder.loam('taint', '-allow-missing', 'null_resource.keyed["typo"]');
+  expect(hint).toContain('instances of that resource');
+  expect(graph + profile + hint).not.toContain('Winter');
 });

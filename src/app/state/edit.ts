@@ -22,9 +22,12 @@ export function existingState(stored: StoredState): State {
 /** Says which instances there are when the address names a resource that has several. */
 export function describeAbsence(state: State, addr: InstanceAddr): string {
   const sibling = state.sorted().find((one) => one.addr.resourceId === addr.resourceId && one.addr.id !== addr.id);
-  const hint = sibling
-    ? `It has other instances of that resource, like ${sibling.addr.id}.`
-    : '"loam state list" shows what it has.';
+  // A string key may be made from a secret, which the state does not tell.
+  const hint = !sibling
+    ? '"loam state list" shows what it has.'
+    : typeof sibling.addr.key === 'string'
+      ? 'It has other instances of that resource, which "loam state list" shows.'
+      : `It has other instances of that resource, like ${sibling.addr.id}.`;
   return `The state has no object at ${addr.id}. ${hint}`;
 }
 

@@ -55,6 +55,7 @@ export const command = defineCommand({
         detail: !type ? 'resources' : needsState ? 'destroy' : 'everything',
         state,
         changes: type === 'apply' ? saved?.plan.changes : undefined,
+        secretKeys: saved?.plan.secretKeys,
         allowCycles: flags['draw-cycles'],
       });
       if (graph) host.stdout(WRITERS[flags.format ?? 'dot'](graph));

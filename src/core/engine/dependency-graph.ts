@@ -1,6 +1,7 @@
 // The reference graph as `graph` shows it.
 import { compareText, Diagnostics, entryOf, groupBy } from '../../base/index.ts';
 import { linkGraph, reportCycles, resourceDependencies, type Node, type RefGraph } from '../eval/index.ts';
+import { withoutSecretKeys } from '../../model/addrs/index.ts';
 import type { ResourceChange } from '../../model/plan/index.ts';
 import type { State } from '../../model/state/index.ts';
 import type { EngineContext } from './context.ts';
@@ -26,6 +27,7 @@ export interface GraphOptions {
   readonly detail: 'resources' | 'everything' | 'destroy';
   readonly state: State | undefined;
   readonly changes: readonly ResourceChange[] | undefined;
+  readonly secretKeys: readonly string[] | undefined;
   readonly allowCycles: boolean;
 }
 
@@ -63,7 +65,12 @@ export function dependencyGraph(
   const successors = vertices.map(({ name }) =>
     [...sketch.needs.get(name)!].flatMap((need) => positions.get(need) ?? []),
   );
-  return { isResourcesOnly, vertices, arrows: reduceEdges(successors) };
+  const shown = vertices.map((vertex, index) => {
+    const name = withoutSecretKeys(vertex.name, options.secretKeys);
+    const label = withoutSecretKeys(vertex.label, options.secretKeys);
+    return name === vertex.name ? vertex : { ...vertex, name: `${name} ${index}`, label };
+  });
+  return { isResourcesOnly, vertices: shown, arrows: reduceEdges(successors) };
 }
 
 function sketchResources(sketch: Sketch, graph: RefGraph): void {
