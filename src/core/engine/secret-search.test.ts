@@ -6,7 +6,10 @@ import { SecretSearch } from './secret-search.ts';
 function searchOf(attributes, path, block) {
   const current = { attributes: JSON.stringify(attributes), sensitivePaths: [path.map(attrStep)] };
   const instance = { addr: { resource: { type: 'a_b' } }, provider: { source: 'a' }, current, deposed: new Map() };
-  return new SecretSearch({ instances: () => [instance] }, block && new Map([['a', { resource: () => ({ block }) }]]));
+  return new SecretSearch(
+    { instances: () => [instance], outputs: new Map() },
+    block && new Map([['a', { resource: () => ({ block }) }]]),
+  );
 }
 const untyped = (pin) => ({ value: { pin }, type: ['object', { pin: 'string' }] });
 

@@ -13,6 +13,7 @@ import { State, type StoredInstance, type StoredObject, type StoredOutput } from
 import {
   attrStep,
   impliedValue,
+  isJsonArray,
   markPaths,
   parseJson,
   quoteText,
@@ -24,6 +25,15 @@ import {
   type Path,
 } from '../../language/values/index.ts';
 import { decodeObject } from './objects.ts';
+
+/** The field of a stored object or output that lists the secrets in it whose source no longer has them. */
+export const FORMER_SECRETS = 'loam_former_secrets';
+
+export function addNotedSecrets(search: SecretTexts, { otherFields }: StoredObject | StoredOutput): void {
+  const note = otherFields?.get(FORMER_SECRETS);
+  if (!isJsonArray(note)) return;
+  for (const text of note) if (typeof text === 'string') search.add(Value.string(text), true);
+}
 
 /**
  * No state holds the hidden mark. So where only a state tells of a value, the secrets that went through
@@ -42,6 +52,7 @@ export class SecretSearch extends SecretTexts {
       if (instance.deposed.size > 0)
         for (const object of instance.deposed.values()) this.#addStored(instance, object, schemas);
     }
+    for (const output of state.outputs.values()) addNotedSecrets(this, output);
     for (const { addr, before, after } of changes) {
       // In a run over many root modules, a remote state's outputs may be in the plan alone.
       if (isRemoteState(addr)) this.add(after.get('outputs') ?? Value.NULL);
@@ -73,6 +84,7 @@ export class SecretSearch extends SecretTexts {
   }
 
   #addStored({ addr, provider }: StoredInstance, object: StoredObject, schemas: Schemas | undefined): void {
+    addNotedSecrets(this, object);
     const { mode, type } = addr.resource;
     const isRemote = type === 'terraform_remote_state' && object.private !== undefined;
     if (!(object.sensitivePaths.length > 0 || isRemote) || typeof object.attributes !== 'string') return;
@@ -93,12 +105,17 @@ export class SecretSearch extends SecretTexts {
   #addCopied(attributes: string, sensitivePaths: readonly Path[], block: BlockSchema | undefined): void {
     const given = sensitivePaths.filter((path) => !block || !isSensitiveInSchema(block, path));
     if (given.length === 0) return;
-    const object = impliedValue(parseJson(attributes));
-    const paths = given.map((path) => pathInJson(object, path));
-    const secrets = copiedSecrets(markPaths(object, paths, SENSITIVE), block);
+    const secrets = copiedSecrets(attributesValue(attributes, given), block);
     if (secrets) this.hasSources = true;
     for (const secret of new Set(secrets)) this.add(Value.string(secret), true);
   }
+}
+
+/** A stored object's attributes with their marks, as far as they can be read without a schema. */
+export function attributesValue(attributes: string, sensitivePaths: readonly Path[]): Value {
+  const object = impliedValue(parseJson(attributes));
+  const paths = sensitivePaths.map((path) => pathInJson(object, path));
+  return markPaths(object, paths, SENSITIVE);
 }
 
 function isSensitiveInSchema(block: BlockSchema, [step, ...rest]: Path): boolean {

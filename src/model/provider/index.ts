@@ -11,6 +11,6 @@ export {
 export type * from './provisioner.ts';
 export { hidePassedSecrets } from './passed-secrets.ts';
 export { copiedSecrets, hideComputedCopies } from './secret-copies.ts';
-export { MIN_LENGTH_INSIDE, SecretTexts } from './secret-texts.ts';
+export { isDistinctive, MIN_LENGTH_INSIDE, SecretTexts } from './secret-texts.ts';
 export { TERRAFORM_DATA } from './terraform-data.ts';
 export { TERRAFORM_DATA_WITH_STORE } from './terraform-data.ts';

@@ -22,6 +22,11 @@ const SHORT_LENGTHS = [3, 4, 5, 6, 7];
 const COMMON_TEXT = /^(?=.{1,20}$)(?:(?:[A-Z]?[a-z]+|[A-Z]+|\d+)(?:[-_. ]|$)){1,3}$/;
 const MAX_UNPACKED_BYTES = 16 << 20;
 
+/** Whether a text is unlikely to turn up by chance. */
+export function isDistinctive(text: string): boolean {
+  return text.length >= MIN_LENGTH_INSIDE && !COMMON_TEXT.test(text);
+}
+
 /** The texts of some secrets, by which their copies are found. */
 export class SecretTexts {
   readonly #isWanted: (text: string) => boolean;

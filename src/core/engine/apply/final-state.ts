@@ -1,5 +1,6 @@
 import { nodesOf, resourceDependencies } from '../../eval/index.ts';
 import { onlyHidden, unknownAsNull } from '../../../language/values/index.ts';
+import { noteFormerSecrets } from '../former-secrets.ts';
 import { selectForDestroy } from '../selection.ts';
 import type { Run } from './run.ts';
 import { outputsToShow } from '../secret-search.ts';
@@ -8,10 +9,11 @@ import { outputsToShow } from '../secret-search.ts';
 export function finishState(run: Run): void {
   const { plan, walk, state } = run;
   storeOutputs(run);
-  state.outputs = outputsToShow(state);
   const checks = plan.mode === 'normal' ? walk.checkResults() : plan.checks;
   state.checks = checks.length > 0 ? checks : undefined;
   if (plan.mode === 'destroy' && !walk.sink.hasErrors) dropDataSources(run);
+  noteFormerSecrets(plan.priorState, state);
+  state.outputs = outputsToShow(state);
 }
 
 function storeOutputs({ plan, walk, state }: Run): void {

@@ -3,6 +3,7 @@ import { compareText, type CheckResult, type Diagnostics } from '../../../base/i
 import type { ActionInvocation, OutputChange, Plan, ResourceChange } from '../../../model/plan/index.ts';
 import { sameInstance, type StoredInstance } from '../../../model/state/index.ts';
 import { schedule } from '../apply/schedule.ts';
+import { noteFormerSecrets } from '../former-secrets.ts';
 import { SecretSearch } from '../secret-search.ts';
 import { checkNoTriggerIsLost, holdBackMoves, listDeferrals } from './deferral.ts';
 import type { Draft } from './draft.ts';
@@ -27,6 +28,7 @@ export async function conclude(draft: Draft): Promise<Plan> {
   hideOldValues(draft);
   hideLateKeys(draft, secrets, missed);
   hideMovedKeys(draft);
+  noteFormerSecrets(inputs.stored, prior);
   const changes = draft.changes.sort(compareChanges);
   const drift = options.mode === 'destroy' ? [] : draft.drift.sort(compareChanges);
   await checkWhole(draft);
