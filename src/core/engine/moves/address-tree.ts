@@ -1,4 +1,4 @@
-import type { InstanceKey } from '../../../model/addrs/index.ts';
+import type { InstanceAddr, InstanceKey } from '../../../model/addrs/index.ts';
 import { entryOf } from '../../../base/index.ts';
 
 /** Matches any key, and keeps it. */
@@ -8,6 +8,10 @@ export const ANY = Symbol('any key');
 export interface Segment {
   readonly name: string;
   readonly key: InstanceKey | typeof ANY;
+}
+
+export function segmentsOf({ module, resource, key }: InstanceAddr): (Segment & { key: InstanceKey })[] {
+  return [...module.steps.map((step) => ({ name: `module.${step.name}`, key: step.key })), { name: resource.id, key }];
 }
 
 /** Finds items by address without looking at the others: a project may have a `moved` block for each of its instances. */

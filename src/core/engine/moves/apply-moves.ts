@@ -6,10 +6,11 @@ import {
   type ModuleStep,
 } from '../../../model/addrs/index.ts';
 import { Diagnostics } from '../../../base/index.ts';
-import type { Config, Repetition } from '../../../model/config/index.ts';
+import type { Config } from '../../../model/config/index.ts';
 import type { RefGraph } from '../../eval/index.ts';
 import type { State, StoredInstance } from '../../../model/state/index.ts';
-import { AddressTree, ANY, type Segment } from './address-tree.ts';
+import { AddressTree, ANY, segmentsOf, type Segment } from './address-tree.ts';
+import { ImpliedMoves } from './implied-moves.ts';
 import { collectMoves, type Move } from './statements.ts';
 
 export interface MovedState {
@@ -22,9 +23,13 @@ export interface MovedState {
 export function applyMoves(state: State, moves: readonly Move[], graph: RefGraph, sink: Diagnostics): MovedState {
   const mover = new Mover(state);
   for (const move of moves) applyMove(mover, move);
-  applyImpliedMoves(mover, moves, graph);
-  if (mover.blocked.length > 0) {
-    const detail = `These objects stay where they are, because the state already has an object at their new address. The plan may destroy them; to keep one instead, use "loam state mv" or "loam state rm" first.\n${mover.blocked.join('\n')}`;
+  const implied = new ImpliedMoves(moves, graph);
+  // A block may name a module by the key that it has only now got.
+  if (applyImplied(mover, (addr, origin) => implied.ofModules(addr, origin)))
+    for (const move of moves) applyMove(mover, move);
+  applyImplied(mover, (addr, origin) => implied.ofResource(addr, origin));
+  if (mover.blocked.size > 0) {
+    const detail = `These objects stay where they are, because the state already has an object at their new address. The plan may destroy them; to keep one instead, use "loam state mv" or "loam state rm" first.\n${[...mover.blocked].join('\n')}`;
     sink.warn('Unresolved resource instance address changes', detail);
   }
   return { stored: mover.state, origins: mover.origins };
@@ -54,7 +59,7 @@ function reversed({ block, config, from, to }: Move): Move {
 class Mover {
   readonly state: State;
   readonly origins = new Map<string, StoredInstance>();
-  readonly blocked: string[] = [];
+  readonly blocked = new Set<string>();
   #index: AddressTree<StoredInstance> | undefined;
 
   constructor(state: State) {
@@ -82,10 +87,6 @@ class Mover {
   }
 }
 
-function segmentsOf({ module, resource, key }: InstanceAddr): (Segment & { key: InstanceKey })[] {
-  return [...module.steps.map((step) => ({ name: `module.${step.name}`, key: step.key })), { name: resource.id, key }];
-}
-
 function depthOf({ path }: Config): number {
   return path === '' ? 0 : path.split('.').length / 2;
 }
@@ -95,7 +96,7 @@ function applyMove(mover: Mover, move: Move): void {
   const taken = new Set(mover.under(move.to).map(({ addr }) => addr.module.id));
   for (const instance of mover.under(move.from)) {
     const addr = destination(instance.addr, move);
-    if (taken.has(addr.module.id)) mover.blocked.push(`  - ${instance.addr.id} could not move to ${addr.id}`);
+    if (taken.has(addr.module.id)) mover.blocked.add(`  - ${instance.addr.id} could not move to ${addr.id}`);
     else mover.move(instance, addr);
   }
 }
@@ -116,41 +117,20 @@ function destination(addr: InstanceAddr, { from, to, block, config }: Move): Ins
   return instanceAddr(moduleAddr([...steps, ...addr.module.steps.slice(from.length)]), addr.resource, addr.key);
 }
 
-function withAnyKey(address: readonly Segment[]): Segment[] {
-  return address.with(-1, { name: address.at(-1)!.name, key: ANY });
-}
-
-/** Adding `count` keeps the object as index 0, and removing it keeps index 0, unless a `moved` block says otherwise. */
-function applyImpliedMoves(mover: Mover, moves: readonly Move[], graph: RefGraph): void {
-  const ends = new AddressTree<Move>();
-  for (const move of moves) for (const end of [move.from, move.to]) ends.add(withAnyKey(end), move);
-  // A block that names a resource or a call in one module instance says nothing of the others.
-  const isMentioned = (address: readonly Segment[]): boolean => ends.at(withAnyKey(address)).length > 0;
-  const impliedKey = (key: InstanceKey, block: Repetition | undefined, address: () => Segment[]): InstanceKey => {
-    if (!block || block.forEach) return key;
-    const implied = block.count ? (key ?? 0) : key === 0 ? undefined : key;
-    return implied === key || isMentioned(address()) ? key : implied;
-  };
+/** Whether anything moved. */
+function applyImplied(
+  mover: Mover,
+  destinationOf: (addr: InstanceAddr, origin: InstanceAddr) => InstanceAddr | undefined,
+): boolean {
+  let hasMoved = false;
   for (const instance of [...mover.state.instances()]) {
     const { addr } = instance;
-    const origin = mover.origins.get(addr.id)?.addr ?? addr;
-    if (origin.blockId !== addr.blockId && !isMentioned(segmentsOf(addr))) continue;
-    let config: Config | undefined = graph.root;
-    let hasMoved = false;
-    const steps = addr.module.steps.map(({ name, key }, at) => {
-      config = config?.children.get(name);
-      // As in OpenTofu: Terraform would destroy a module that gains or loses a count.
-      const step = { name, key: impliedKey(key, config?.call, () => segmentsOf(addr).slice(0, at + 1)) };
-      hasMoved ||= step.key !== key;
-      return step;
-    });
-    const key =
-      addr.resource.mode === 'managed'
-        ? impliedKey(addr.key, graph.resources.get(addr.blockId)?.resource, () => segmentsOf(addr))
-        : addr.key;
-    if (!hasMoved && key === addr.key) continue;
-    const implied = instanceAddr(moduleAddr(steps), addr.resource, key);
-    if (mover.state.get(implied.id)) mover.blocked.push(`  - ${addr.id} could not move to ${implied.id}`);
+    const implied = destinationOf(addr, mover.origins.get(addr.id)?.addr ?? addr);
+    if (!implied) continue;
+    const isTaken = mover.state.get(implied.id) !== undefined;
+    if (isTaken) mover.blocked.add(`  - ${addr.id} could not move to ${implied.id}`);
     else mover.move(instance, implied);
+    hasMoved ||= !isTaken;
   }
+  return hasMoved;
 }
