@@ -25,6 +25,9 @@ import * as FIELD from './fields.ts';
 type Answer<Body> = Promise<Body & rpc.ProviderResponse>;
 type Settings = { config: Value } & rpc.Deferrable;
 
+/** After a restart has failed, so that not each waiting call starts a process and signs in. */
+const RESTART_PAUSE_MS = 1000;
+
 const nothing = (): object => ({});
 
 /** A provider that speaks protocol 5 or 6. */
@@ -38,7 +41,7 @@ export class PluginClient implements rpc.Provider {
   #restarting: Promise<void> | undefined;
   /** The new process, until it has taken the settings. */
   #successor: PluginClient | undefined;
-  #restartFailure: string | undefined;
+  #restartFailure: { readonly reason: string; readonly at: number } | undefined;
 
   constructor(
     source: ProviderSource,
@@ -342,7 +345,7 @@ export class PluginClient implements rpc.Provider {
   }
 
   restartIfLost(): void {
-    if (!this.#isLost || this.#restartFailure !== undefined) return;
+    if (!this.#isLost || performance.now() - (this.#restartFailure?.at ?? -Infinity) < RESTART_PAUSE_MS) return;
     this.#restarting ??= this.#restart().finally(() => (this.#restarting = undefined));
   }
 
@@ -355,18 +358,20 @@ export class PluginClient implements rpc.Provider {
   /** If no other process starts and takes the settings, later calls report the crash and that reason. */
   async #restart(): Promise<void> {
     await this.#connection.close();
-    const connection = await this.#connect().catch((error: unknown) => void (this.#restartFailure = messageOf(error)));
+    const fail = (reason: string): undefined => void (this.#restartFailure = { reason, at: performance.now() });
+    const connection = await this.#connect().catch((error: unknown) => fail(messageOf(error)));
     if (!connection) return;
     this.#successor = new PluginClient(this.#source, connection, this.#schema, this.#connect);
     const verdict = this.#settings && (await this.#successor.configure(this.#settings));
     this.#successor = undefined;
     if (verdict?.diagnostics.some(({ severity }) => severity === 'error')) {
       // Its own words may quote the settings, whose secrets the caller of a read does not hide.
-      this.#restartFailure = 'it refused the settings that it had taken before';
+      fail('it refused the settings that it had taken before');
       return connection.close();
     }
     this.#connection = connection;
     this.#isLost = false;
+    this.#restartFailure = undefined;
   }
 
   async #failure(error: unknown, method: string, connection: Connection): Promise<rpc.ProviderDiagnostic> {
@@ -374,7 +379,7 @@ export class PluginClient implements rpc.Provider {
     if (isLoss && connection === this.#connection) this.#isLost = true;
     const failure = await callFailure(error, { source: this.#source, method, connection });
     if (this.#restartFailure === undefined) return failure;
-    const advice = `loam could not start it again: ${this.#restartFailure}. Try -parallelism=10.`;
+    const advice = `loam could not start it again: ${this.#restartFailure.reason}. Try -parallelism=10.`;
     return { ...failure, detail: `${failure.detail}\n\n${advice}` };
   }
 
