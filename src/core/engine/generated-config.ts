@@ -9,6 +9,7 @@ import {
   type BlockSchema,
 } from '../../model/schema/index.ts';
 import { formatPath, impliedValue, jsonText, parseJson, ValueError, type Value } from '../../language/values/index.ts';
+import type { RemoteObject } from '../../model/provider/index.ts';
 import { withoutFaults } from './generated-arguments.ts';
 import { sameValue } from './objects.ts';
 import { accept } from './report.ts';
@@ -23,11 +24,11 @@ import type { Walk } from './walk.ts';
 const STYLES = ['readable', 'exact', 'literal'] as const;
 type Style = (typeof STYLES)[number];
 
-/** Worse than any number of changes, but better than a text that cannot be read. */
-const REFUSED = Number.MAX_SAFE_INTEGER;
+type Found = Pick<RemoteObject, 'state'> & Partial<RemoteObject>;
 
 /** The inside of a resource block, indented once. The provider chooses the arguments if it can. */
-export async function generatedBody(walk: Walk, subject: Subject, state: Value): Promise<string | undefined> {
+export async function generatedBody(walk: Walk, subject: Subject, found: Found): Promise<string | undefined> {
+  const { state } = found;
   const { addr, home, schema, provider } = subject;
   const { type } = addr.resource;
   let object = state;
@@ -45,26 +46,35 @@ export async function generatedBody(walk: Walk, subject: Subject, state: Value):
     return errors.map(({ summary, detail, path = [] }) => `${summary} ${detail} ${formatPath(path)}`);
   });
   const notes = leftOut.map((name) => `  # ${name} has a value, but is left out: the provider refuses it here.\n`);
-  const texts = new Set(STYLES.map((style) => textOf(valid === whole ? object : valid, style)));
-  return notes.join('') + (await leastChanging(walk, subject, state, [...texts]));
+  const chosen = valid === whole ? object : valid;
+  const texts = [...new Set(STYLES.map((style) => textOf(chosen, style)))];
+  const best = texts.length > 1 ? await leastChanging(walk, subject, found, texts) : undefined;
+  return notes.join('') + (best ?? textOf(chosen, 'exact'));
 }
 
-/** The first of those texts whose plan changes the fewest attributes. */
-async function leastChanging(walk: Walk, subject: Subject, state: Value, texts: readonly string[]): Promise<string> {
+/** The first of those texts whose plan changes the fewest attributes. Undefined if the provider refuses them all. */
+async function leastChanging(
+  walk: Walk,
+  subject: Subject,
+  found: Found,
+  texts: readonly string[],
+): Promise<string | undefined> {
   const { addr, schema, provider, providerMeta } = subject;
-  const prior = state.unmarkedDeep();
+  const prior = found.state.unmarkedDeep();
   const changesOf = async (text: string): Promise<number> => {
     const config = (await readGenerated(walk, subject, text, new Diagnostics()))?.unmarkedDeep();
     if (!config) return Infinity;
     const request = { type: addr.resource.type, config };
-    if (errorTexts(await provider.validateResourceConfig(request)).length > 0) return REFUSED;
+    if (errorTexts(await provider.validateResourceConfig(request)).length > 0) return Infinity;
     const proposed = proposedNew(schema.block, prior, config);
-    const response = await provider.planResourceChange({ ...request, prior, proposed, providerMeta });
-    if (errorTexts(response).length > 0 || !response.planned.isPresent) return REFUSED;
+    const known = { prior, private: found.private, identity: found.identity };
+    const response = await provider.planResourceChange({ ...request, ...known, proposed, providerMeta });
+    if (errorTexts(response).length > 0 || !response.planned.isPresent) return Infinity;
     return [...prior.entries()].filter(([name, value]) => !sameValue(value, response.planned.get(name)!)).length;
   };
-  let [best, least] = [texts[0]!, Infinity];
-  for (const text of texts.length > 1 ? texts : []) {
+  let best: string | undefined;
+  let least = Infinity;
+  for (const text of texts) {
     const changes = await changesOf(text);
     if (changes < least) [best, least] = [text, changes];
     if (least === 0) break;

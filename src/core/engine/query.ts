@@ -105,7 +105,11 @@ async function listInstance(walk: Walk, site: Site, generatedName: string | unde
   for (const [index, result] of response.results.entries()) {
     const state = result.state && markSecrets(result.state, schema.block);
     const body =
-      generatedName === undefined ? undefined : state ? await generatedBody(walk, { ...site, schema }, state) : '';
+      generatedName === undefined
+        ? undefined
+        : state
+          ? await generatedBody(walk, { ...site, schema }, { ...result, state })
+          : '';
     const generated =
       body === undefined ? undefined : blocksFor(site, `${generatedName}_${index}`, body, result.identity);
     found.push({ ...result, state, generated });

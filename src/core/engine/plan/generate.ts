@@ -35,7 +35,7 @@ export async function generateResource(draft: Draft, node: NodeOf<'import'>, req
 async function importAndDescribe(draft: Draft, subject: Subject, request: ImportRequest): Promise<boolean> {
   const { addr } = subject;
   const object = await importObject(draft, subject, request, NO_BOOKKEEPING);
-  const body = object && (await generatedBody(draft.walk, subject, object.state));
+  const body = object && (await generatedBody(draft.walk, subject, object));
   if (!object || body === undefined) return false;
   const reference = request.block.provider;
   const providerLine = reference ? `  provider = ${[reference.name, reference.alias].filter(Boolean).join('.')}\n` : '';
