@@ -49,6 +49,10 @@ test('attributes that are nested too deeply are refused', () => {
   expect(() => parseStateText(nested(100_000))).toThrow('nested more than 1000 levels');
 });
 
-test.each(['\f', '\v', '\u00a0', '\u2028', '\ufeff'])('white space that JSON does not have is refused: %j', (space) => {
+test.each(['\f', '\v', '\u00a0', '\u2028'])('white space that JSON does not have is refused: %j', (space) => {
   expect(() => parseStateText(`${stateWith('{}')}\n${space}`)).toThrow('unexpected text after the JSON value');
+});
+
+test('a byte order mark after the state is refused by name', () => {
+  expect(() => parseStateText(`${stateWith('{}')}\n\ufeff`)).toThrow(/no byte order mark.* line 2, column 1/);
 });
