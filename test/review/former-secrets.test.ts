@@ -74,6 +74,28 @@ test.for(Object.keys(SOURCES))('a value that %s no longer calls sensitive is sho
   expect(await loam('output')).toContain(`fixed = "${OLD}-`);
 });
 
+test.for(Object.keys(SOURCES))(
+  'a former secret of %s is hidden although the new one contains it',
+  async (source, context) => {
+    const { loam, rotate } = await applied(context, source);
+    await rotate(`${OLD}-2`);
+    await loam('apply', '-auto-approve');
+    expect(await loam('output')).toContain('fixed = (sensitive value)');
+  },
+);
+
+test('a former secret is hidden while another remote state still has it in a text', async (context) => {
+  const { loam, rotate, write } = await applied(context, 'a remote state');
+  write({
+    'db/main.tf': `output "url" { value = "pg://app:${OLD}@db" }`,
+    'db.tf': 'data "terraform_remote_state" "db" {\n backend = "local"\n config = { path = "db/terraform.tfstate" }\n}',
+  });
+  await loam('-chdir=db', 'apply', '-auto-approve');
+  await rotate(NEW);
+  await loam('apply', '-auto-approve');
+  expect(await loam('show')).not.toContain('secret');
+});
+
 test('a former secret that is sensitive wherever it stands is not noted', async (context) => {
   const { loam, rotate, write } = await applied(context, 'a remote state');
   write({

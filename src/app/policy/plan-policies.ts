@@ -86,7 +86,8 @@ export class PlanPolicies {
     const changes = plan.changes.flatMap((change) => {
       const { addr, after, action } = change;
       if (after.isWhollyKnown && !root.sink.hasErrors) return change;
-      const isUndone = action !== 'no-op' && state.get(addr.id)?.current === plan.priorState.get(addr.id)?.current;
+      const [was, is] = [plan.priorState, state].map((one) => one.get(addr.id)?.current?.attributes);
+      const isUndone = action !== 'no-op' && was === is;
       const stored = isUndone && root.sink.hasErrors ? undefined : storedObject(state, schemas, addr);
       return stored ? { ...change, after: stored } : [];
     });

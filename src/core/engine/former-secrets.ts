@@ -11,8 +11,8 @@ export function noteFormerSecrets(before: State, after: State): void {
   if (!former.hasSources) return;
   const instances = [...after.instances()];
   const givenBy = (source: StoredInstance): string[] => {
-    const [found, own] = [[...former.foundIn(valueOf(source.current))], secretsOf(source)];
-    return isRemoteState(source.addr) ? found : found.filter((text) => own.occursIn(text));
+    const [texts, own] = [wholeTexts(valueOf(source.current)), secretsOf(source)];
+    return isRemoteState(source.addr) ? texts : texts.filter((text) => own.occursIn(text));
   };
   const current = new Set(instances.filter(isSource).flatMap(givenBy));
   const noted = <T extends StoredObject | StoredOutput>(holder: T, value: Value): T => {
@@ -43,10 +43,9 @@ function formerSecrets(before: State, after: State): SecretTexts {
     if (!isSource(instance)) continue;
     const successor = after.get(instance.addr.id)?.current;
     if (successor?.attributes === instance.current?.attributes) continue;
-    const secrets = secretsOf(instance);
     // What the source still has is either still a secret, or meant to be seen now.
-    const kept = new Set(secrets.foundIn(valueOf(successor)));
-    for (const text of secrets.foundIn(valueOf(instance.current)))
+    const kept = new Set(wholeTexts(valueOf(successor)));
+    for (const text of secretsOf(instance).foundIn(valueOf(instance.current)))
       if (!kept.has(text)) former.add(Value.string(text), true);
   }
   return former;
@@ -61,6 +60,13 @@ function secretsOf(source: StoredInstance): SecretTexts {
   const state = new State();
   state.setObject(source.addr, undefined, source, source.current && { ...source.current, otherFields: undefined });
   return new SecretSearch(state);
+}
+
+/** A secret that is only part of one of these is not found through it. */
+function wholeTexts(value: Value): string[] {
+  if (!value.isPresent) return [];
+  if (value.kind === 'string') return [value.asString()];
+  return (value.isSequence ? value.items() : value.isMapping ? [...value.entries().values()] : []).flatMap(wholeTexts);
 }
 
 function valueOf(object: StoredObject | undefined, sensitivePaths: readonly Path[] = []): Value {
