@@ -49,10 +49,13 @@ function generateDeclared(seed) {
   const own = (names) => `terraform_data.${pick(names)}${pick(KEYS)}`;
   const resource = (names) => (chance(0.7) ? `${module()}.` : '') + own(names);
   const [FROM, TO] = [[...'abxxyy'], [...'aabx']];
-  const moves = Array.from({ length: below(3) }, () =>
+  const outer = Array.from({ length: below(3) }, () =>
     chance(0.3) ? [gone(), `module.m${pick(call.keys)}`] : [resource(FROM), resource(TO)],
   );
   const inner = Array.from({ length: below(3) }, () => [own(FROM), own(TO)]);
+  // In an instance that is gone, Terraform lets two blocks have one source, and follows either at random.
+  const isContested = (from) => /^module\.m\[(2|"z")\]/.test(from) && inner.some(([own]) => from.endsWith(`].${own}`));
+  const moves = outer.filter(([from]) => !isContested(from));
   const objects = new Set([
     ...moves.map(([from]) => (from.includes('terraform_data') ? from : `${from}.${own(TO)}`)),
     // The same object in another instance of the module must not be affected.
