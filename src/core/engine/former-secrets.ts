@@ -1,6 +1,6 @@
 // A secret is found through its source, which holds only the newest one. After a rotation, an object that was left out
 // or ignores the change still has the old one. So the state notes that text on the object, for as long as it has it.
-import { Value, ValueError, type Path } from '../../language/values/index.ts';
+import { Value, ValueError, walk, type Path } from '../../language/values/index.ts';
 import { isDistinctive, isRemoteState, SecretTexts } from '../../model/provider/index.ts';
 import { State, type StoredInstance, type StoredObject, type StoredOutput } from '../../model/state/index.ts';
 import { addNotedSecrets, attributesValue, FORMER_SECRETS, SecretSearch } from './secret-search.ts';
@@ -11,8 +11,10 @@ export function noteFormerSecrets(before: State, after: State): void {
   if (!former.hasSources) return;
   const instances = [...after.instances()];
   const givenBy = (source: StoredInstance): string[] => {
-    const [texts, own] = [wholeTexts(valueOf(source.current)), secretsOf(source)];
-    return isRemoteState(source.addr) ? texts : texts.filter((text) => own.occursIn(text));
+    const texts = wholeTexts(valueOf(source.current));
+    if (isRemoteState(source.addr)) return texts;
+    const own = secretsOf(source);
+    return texts.filter((text) => own.occursIn(text));
   };
   const current = new Set(instances.filter(isSource).flatMap(givenBy));
   const noted = <T extends StoredObject | StoredOutput>(holder: T, value: Value): T => {
@@ -64,9 +66,11 @@ function secretsOf(source: StoredInstance): SecretTexts {
 
 /** A secret that is only part of one of these is not found through it. */
 function wholeTexts(value: Value): string[] {
-  if (!value.isPresent) return [];
-  if (value.kind === 'string') return [value.asString()];
-  return (value.isSequence ? value.items() : value.isMapping ? [...value.entries().values()] : []).flatMap(wholeTexts);
+  const texts: string[] = [];
+  walk(value, (_, part) => {
+    if (part.isPresent && part.kind === 'string') texts.push(part.asString());
+  });
+  return texts;
 }
 
 function valueOf(object: StoredObject | undefined, sensitivePaths: readonly Path[] = []): Value {

@@ -1,4 +1,5 @@
 import type { Schemas } from '../eval/index.ts';
+import type { InstanceAddr } from '../../model/addrs/index.ts';
 import type { Plan, ResourceChange } from '../../model/plan/index.ts';
 import {
   copiedSecrets,
@@ -56,10 +57,17 @@ export class SecretSearch extends SecretTexts {
     for (const { addr, before, after } of changes) {
       // In a run over many root modules, a remote state's outputs may be in the plan alone.
       if (isRemoteState(addr)) this.add(after.get('outputs') ?? Value.NULL);
-      if (addr.resource.type !== 'terraform_data') continue;
-      this.add(before.withoutMarkDeep('hidden'));
-      this.add(after.withoutMarkDeep('hidden'));
+      else {
+        this.addPassed(addr, before);
+        this.addPassed(addr, after);
+      }
     }
+  }
+
+  /** Takes the secrets that a remote state or a `terraform_data` passes on without their mark. */
+  addPassed(addr: InstanceAddr, object: Value): void {
+    if (isRemoteState(addr)) this.add(object);
+    if (addr.resource.type === 'terraform_data') this.add(object.withoutMarkDeep('hidden'));
   }
 
   /** Finds every secret in the values, and each long word of one: a message may quote the token of "Bearer TOKEN". */

@@ -1,5 +1,4 @@
 import type { Value } from '../../../language/values/index.ts';
-import { isRemoteState } from '../../../model/provider/index.ts';
 import type { InstanceAddr } from '../../../model/addrs/index.ts';
 import { type ActionEvent, groupBy } from '../../../base/index.ts';
 import { resourceDependencies } from '../../eval/index.ts';
@@ -49,8 +48,7 @@ export class Run {
 
   /** As in the plan, for an object that a provider has just made or read. It may bring a secret that was unknown then. */
   hideFoundSecrets({ addr, schema }: Subject, object: Value, config: Value): Value {
-    if (isRemoteState(addr)) this.#search.add(object);
-    if (addr.resource.type === 'terraform_data') this.#search.add(object.withoutMarkDeep('hidden'));
+    this.#search.addPassed(addr, object);
     return this.#search.hideUnexplained(object, impliedType(schema.block), config);
   }
 

@@ -14,6 +14,10 @@ export function segmentsOf({ module, resource, key }: InstanceAddr): (Segment & 
   return [...module.steps.map((step) => ({ name: `module.${step.name}`, key: step.key })), { name: resource.id, key }];
 }
 
+export function withAnyKey(address: readonly Segment[]): Segment[] {
+  return address.with(-1, { name: address.at(-1)!.name, key: ANY });
+}
+
 /** Finds items by address without looking at the others: a project may have a `moved` block for each of its instances. */
 export class AddressTree<T> {
   readonly #items = new Set<T>();

@@ -1,7 +1,7 @@
 import { instanceAddr, moduleAddr, type InstanceAddr, type InstanceKey } from '../../../model/addrs/index.ts';
 import type { Config, Repetition } from '../../../model/config/index.ts';
 import type { RefGraph } from '../../eval/index.ts';
-import { AddressTree, ANY, segmentsOf, type Segment } from './address-tree.ts';
+import { AddressTree, segmentsOf, withAnyKey, type Segment } from './address-tree.ts';
 import type { Move } from './statements.ts';
 
 /**
@@ -47,8 +47,4 @@ export class ImpliedMoves {
 function impliedKey(key: InstanceKey, block: Repetition | undefined): InstanceKey {
   if (!block || block.forEach) return key;
   return block.count ? (key ?? 0) : key === 0 ? undefined : key;
-}
-
-function withAnyKey(address: readonly Segment[]): Segment[] {
-  return address.with(-1, { name: address.at(-1)!.name, key: ANY });
 }

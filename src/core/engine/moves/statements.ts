@@ -1,7 +1,7 @@
 import type { InstanceKey, Target } from '../../../model/addrs/index.ts';
 import { describeRange, entryOf, stronglyConnected, type Diagnostics } from '../../../base/index.ts';
 import type { Config, Moved } from '../../../model/config/index.ts';
-import { AddressTree, ANY, type Segment } from './address-tree.ts';
+import { AddressTree, ANY, withAnyKey, type Segment } from './address-tree.ts';
 
 /** A `moved` block, with its addresses taken from the root. */
 export interface Move {
@@ -41,7 +41,7 @@ function lastKey({ resource, key, module }: Target): InstanceKey {
 function segments({ module, resource, key }: Target, isWhole: boolean): Segment[] {
   const all: Segment[] = module.steps.map((step) => ({ name: `module.${step.name}`, key: step.key }));
   if (resource) all.push({ name: resource.id, key });
-  return isWhole ? all.with(-1, { name: all.at(-1)!.name, key: ANY }) : all;
+  return isWhole ? withAnyKey(all) : all;
 }
 
 function pathOf(address: readonly Segment[]): string {

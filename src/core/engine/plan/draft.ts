@@ -125,6 +125,11 @@ export class Draft {
     this.#replaced = new Set(inputs.options.replace.map(({ id }) => id));
   }
 
+  /** Whether the walk expands every block and evaluates its arguments. */
+  get expandsAll(): boolean {
+    return this.options.mode === 'normal' && !this.inputs.selection.isPartial;
+  }
+
   add(change: Omit<ResourceChange, 'previousAddr' | 'storedDependencies'>): void {
     const { addr, deposed } = change;
     // As in the peers, a destroy that refreshes first does not speak of moves.

@@ -24,7 +24,7 @@ export function hideFoundSecrets(
   object: Value,
   config: Value | undefined,
 ): Value {
-  if (addr.resource.type === 'terraform_data') draft.search.add(object.withoutMarkDeep('hidden'));
+  draft.search.addPassed(addr, object);
   const type = impliedType(schema.block);
   const value = draft.search.hideUnexplained(object, type, config);
   draft.searched?.push({ addr, value, type, config });
@@ -113,6 +113,6 @@ function typeOf({ walk }: Draft, { addr: { resource }, provider }: ResourceChang
 }
 
 /** Whether each common word without a mark in a new value is there on purpose. */
-export function hasTracedSecrets({ options, inputs, searched }: Draft, all: SecretTexts): boolean {
-  return options.mode === 'normal' && !inputs.selection.isPartial && (searched !== undefined || !all.hasSources);
+export function hasTracedSecrets({ expandsAll, searched }: Draft, all: SecretTexts): boolean {
+  return expandsAll && (searched !== undefined || !all.hasSources);
 }

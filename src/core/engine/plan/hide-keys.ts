@@ -16,15 +16,15 @@ export function hideStoredKeys(draft: Draft, instances: Iterable<StoredInstance>
   if (!search.hasSources) return;
   for (const { addr } of instances)
     for (const one of [addr, inputs.origins.get(addr.id)?.addr ?? addr])
-      hideFoundKeys(walk, search, one, expandsAll(draft) ? textKeys(addr).map(([, key]) => key) : []);
+      hideFoundKeys(walk, search, one, draft.expandsAll ? textKeys(addr).map(([, key]) => key) : []);
 }
 
 /** No `for_each` explains the key of an instance that is no longer declared, but one may explain those of its modules. */
 export async function hideOrphanKeys(draft: Draft, addr: InstanceAddr): Promise<void> {
   const { walk, search } = draft;
   if (!textKeys(addr).some(([, key]) => search.occursIn(key))) return;
-  if (expandsAll(draft)) await walk.evaluator.findModule(addr.module);
-  hideFoundKeys(walk, search, addr, expandsAll(draft) ? declaredKeys(draft, addr) : []);
+  if (draft.expandsAll) await walk.evaluator.findModule(addr.module);
+  hideFoundKeys(walk, search, addr, draft.expandsAll ? declaredKeys(draft, addr) : []);
 }
 
 /** Searches the keys again, for the secrets that came to light during the plan too. */
@@ -40,10 +40,6 @@ export function hideLateKeys(draft: Draft, all: SecretTexts, missed: SecretTexts
       hideFoundKeys(walk, missed, one, []);
     }
   }
-}
-
-function expandsAll({ options, inputs }: Draft): boolean {
-  return options.mode === 'normal' && !inputs.selection.isPartial;
 }
 
 /** Those of an address's keys that a `for_each` has given in this plan. */
